@@ -104,9 +104,9 @@ func retargets(was, will *collection) (moves, adjusts bool) {
 		return true, false
 	}
 	a, b := was.program.Model, will.program.Model
-	if a.Scoped != nil && b.Scoped != nil {
+	if a.Partitions != nil && b.Partitions != nil {
 		scopes := func(ids []string) []string { return slices.Sorted(slices.Values(ids)) }
-		return a.Address != b.Address, !slices.Equal(scopes(a.Scoped.Scopes()), scopes(b.Scoped.Scopes()))
+		return a.Address != b.Address, !slices.Equal(scopes(a.Partitions.All()), scopes(b.Partitions.All()))
 	}
 	return a.Address != b.Address, a.Settings != b.Settings
 }
@@ -117,13 +117,13 @@ func isAlias(ctx context.Context, was, will *collection) bool {
 	if was.kind != "rest" || will.kind != "rest" || was.program == nil || will.program == nil {
 		return false
 	}
-	old, err := was.target.List(ctx)
-	if err != nil || len(old) == 0 {
+	old, err := was.target.List(ctx, target.Query{})
+	if err != nil || len(old.Items) == 0 {
 		return false
 	}
-	next, err := will.target.List(ctx)
+	next, err := will.target.List(ctx, target.Query{})
 	m := will.program.Model
-	return err == nil && slices.EqualFunc(old, next, func(a, b target.Item) bool {
+	return err == nil && slices.EqualFunc(old.Items, next.Items, func(a, b target.Item) bool {
 		return a.ID == b.ID && m.Alike(a.Value, b.Value)
 	})
 }

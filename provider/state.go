@@ -86,7 +86,7 @@ func (c *collection) state(records []match.Record, listing string, entries prope
 
 func (c *collection) entries(d *engine.Decision) property.Value {
 	seen, m := d.Seen(), c.program.Model
-	allSecret := c.inputs.Get("items").Secret() || c.inputs.Get("target").HasSecrets() && m.Scoped != nil
+	allSecret := c.inputs.Get("items").Secret() || c.inputs.Get("target").HasSecrets() && m.Partitions != nil
 	entries := make([]property.Value, len(seen))
 	for i, s := range seen {
 		key, id := encode(c.program.Declared[s.Declared].Key.Key), encode(s.ID)

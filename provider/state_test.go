@@ -57,7 +57,7 @@ func TestEveryFieldOfARecordOfFormat1IsRead(t *testing.T) {
 	var r match.Record
 	require.NoError(t, json.Unmarshal([]byte(stored), &r))
 	require.Equal(t, match.Record{
-		Key: match.Key{Scope: "s", Key: "k"}, ID: "7", UID: "u", Value: Map{"a": 1.0}, Nth: 2, Joins: true, Secret: true,
+		Key: match.Key{Partition: "s", Key: "k"}, ID: "7", UID: "u", Value: Map{"a": 1.0}, Nth: 2, Joins: true, Secret: true,
 		Tried: []Map{{"a": 2.0}}, Former: []Map{{"a": 0.0}}, Stored: Map{"a": 3.0}, Pending: true, Place: match.Place{Under: "5", Over: "6"}, Deleting: true,
 	}, r)
 }

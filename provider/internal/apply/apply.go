@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,6 +56,7 @@ type Result struct {
 type loop struct {
 	Job
 	situation engine.Situation
+	query     target.Query
 	result    Result
 	wait      *backoff.ExponentialBackOff
 	done      []string // the first accepted writes, in words
@@ -62,16 +64,16 @@ type loop struct {
 }
 
 func newLoop(j Job) *loop {
-	if scoped := j.Program.Model.Scoped; scoped != nil {
-		scopes := make([]string, len(j.Records))
-		for i, r := range j.Records {
-			scopes[i] = r.Scope
+	var query target.Query
+	if j.Program.Model.Partitions != nil {
+		for _, r := range j.Records {
+			query.Partitions = append(query.Partitions, r.Partition)
 		}
-		scoped.Widen(scopes)
+		query.Partitions = slices.Compact(slices.Sorted(slices.Values(query.Partitions)))
 	}
 	wait := backoff.NewExponentialBackOff()
 	wait.InitialInterval, wait.Multiplier = cmp.Or(j.RetryWait, 250*time.Millisecond), 2
-	return &loop{Job: j, wait: wait, situation: engine.Situation{Records: j.Records, Moved: j.Moved, Others: j.Others}}
+	return &loop{Job: j, query: query, wait: wait, situation: engine.Situation{Records: j.Records, Moved: j.Moved, Others: j.Others}}
 }
 
 // Look reads the list, and returns what a Decision on it needs.
@@ -168,10 +170,11 @@ func (l *loop) decide(ctx context.Context, last round) (*engine.Decision, error)
 
 func (l *loop) read(ctx context.Context) error {
 	for attempt := 1; ; attempt++ {
-		live, err := l.Target.List(ctx)
+		snapshot, err := l.Target.List(ctx, l.query)
 		absent := errors.Is(err, target.ErrNotFound) && (l.Destroy || l.Program.Model.MadeByWrite)
 		if err == nil || absent {
-			l.situation.Live, l.situation.Absent = live, absent && !l.Destroy
+			l.query.Earlier, l.query.Created, l.situation.Rules = &snapshot, false, snapshot.Rules
+			l.situation.Live, l.situation.Absent = snapshot.Items, absent && !l.Destroy
 			return nil
 		}
 		if errors.Is(err, target.ErrStale) && attempt < maxAttempts {

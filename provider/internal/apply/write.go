@@ -48,7 +48,7 @@ func (l *loop) writeAll(ctx context.Context, d *engine.Decision, r *round) (outc
 			l.Progress(d, i)
 		}
 		step := r.run.Next()
-		id, err := l.Target.Write(ctx, step)
+		id, err := l.Target.Write(ctx, *l.query.Earlier, step)
 		if err != nil {
 			r.fault = fmt.Errorf("%s: %w", d.WriteWords(i), err)
 			outcome = outcomeOf(step, err)
@@ -56,6 +56,7 @@ func (l *loop) writeAll(ctx context.Context, d *engine.Decision, r *round) (outc
 			return outcome, false, nil
 		}
 		r.run.Done(id)
+		l.query.Created = l.query.Created || step.Op == target.Create
 		l.result.Touched = true
 		if l.writes++; len(l.done) < 10 {
 			l.done = append(l.done, d.WriteWords(i))

@@ -39,7 +39,7 @@ type Owner struct {
 
 func (r *Registry) realm(p *engine.Program) *realm {
 	address := p.Model.Address
-	if p.Model.Scoped != nil {
+	if p.Model.Partitions != nil {
 		address = ""
 	}
 	if r.realms[address] == nil {

@@ -63,7 +63,7 @@ func removes(a, b *wish) error {
 	}
 	for _, id := range slices.Concat(b.items, b.order) {
 		_, declared := a.declared[id]
-		if declared || id.kind == anEnd || id.kind == byID && b.unsure || a.p.Model.Scoped != nil && !a.p.Model.Scoped.Reaches(id.text) {
+		if declared || id.kind == anEnd || id.kind == byID && b.unsure || a.p.Model.Partitions != nil && !a.p.Model.Partitions.Holds(id.text) {
 			continue
 		}
 		return fmt.Errorf("%s is authoritative and would delete %s, which %s declares; add it to %[1]s as a ref, move it there, or leave authoritative out",

@@ -44,7 +44,7 @@ func (n *neighbours) find(w *wish, live int) identity {
 	if _, ok := w.labels[identity{byID, id}]; ok {
 		return identity{byID, id}
 	}
-	if m.Scoped != nil {
+	if m.Partitions != nil {
 		return identity{byEdge, id}
 	}
 	if w.byContent {

@@ -89,9 +89,9 @@ func (w *wish) identify(d *match.Declared, names map[string]string) identity {
 	switch {
 	case name == "" && len(d.Unknown) > 0:
 		w.unsure = true
-		return identity{byContent, w.ID + d.Scope + d.Key.Key}
-	case m.Scoped != nil:
-		return identity{byEdge, m.Scoped.Edge(d.Scope, name)}
+		return identity{byContent, w.ID + d.Partition + d.Key.Key}
+	case m.Partitions != nil:
+		return identity{byEdge, m.Partitions.ItemID(d.Partition, name)}
 	case name != "":
 		return identity{byName, m.Fold(name)}
 	default:

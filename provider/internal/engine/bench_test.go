@@ -17,7 +17,7 @@ import (
 func BenchmarkShuffle(b *testing.B) {
 	for _, n := range []int{5_000, 50_000, 100_000} {
 		b.Run(strconv.Itoa(n), func(b *testing.B) {
-			t := &memory{traits: target.Traits{Ordering: target.ByMove, UniqueNames: true, NameField: "name"}}
+			t := &memory{traits: target.Traits{Order: target.Order{Ordering: target.ByMove}, Identity: target.Identity{UniqueNames: true, NameField: "name"}}}
 			var spec engine.Spec
 			var live []target.Item
 			for i := range n {

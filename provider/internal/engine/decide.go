@@ -18,7 +18,8 @@ const none = -1
 // Situation is what is known of the world.
 type Situation struct {
 	Live    []target.Item
-	Absent  bool // the list must be made, even if it stays empty
+	Rules   target.Rules // of the snapshot; may be nil
+	Absent  bool         // the list must be made, even if it stays empty
 	Records []match.Record
 	Moved   bool   // the records were made at another endpoint
 	Others  Others // may be nil
@@ -89,6 +90,9 @@ type node struct {
 // Decide matches, plans and checks. With an error the Decision has no steps, but
 // it still tells what is there.
 func Decide(p *Program, s Situation) (*Decision, error) {
+	if s.Rules == nil {
+		s.Rules = p.Model.Rules
+	}
 	d := &Decision{p: p, s: s}
 	d.secret = slices.ContainsFunc(p.Items, func(i Item) bool { return i.isSecret() }) ||
 		slices.ContainsFunc(s.Records, func(r match.Record) bool { return r.Secret })
@@ -142,7 +146,7 @@ func (d *Decision) makeNodes() {
 			d.nodeOf[i] = none
 			d.Missing = append(d.Missing, "the ref "+declared.Label)
 		default:
-			h = d.addNode(&target.Item{Name: declared.Name, Scope: declared.Scope})
+			h = d.addNode(&target.Item{Name: declared.Name, Partition: declared.Partition})
 			n := &d.nodes[h]
 			d.nodeOf[i], n.declared, n.value, n.changed, n.replaces = h, i, declared.Value, pair.Changed, pair.Replaces
 		}
@@ -168,7 +172,7 @@ func (d *Decision) doom() {
 			// An item that has moved to another resource is handed over.
 			n.doomed = d.others == nil || d.recordOf(h).Key.Key == "" || !d.others.Own(h)
 		case d.p.Authoritative:
-			n.doomed = d.p.Model.Scoped == nil || d.p.Model.Scoped.Reaches(n.item.ID)
+			n.doomed = d.p.Model.Partitions == nil || d.p.Model.Partitions.Holds(n.item.ID)
 		case n.item.StandInFor != "":
 			// Another owner's stand-in may be all that keeps its window shut.
 			if tags == nil {
@@ -187,7 +191,7 @@ func (d *Decision) needed() error {
 		if d.others == nil || !d.nodes[h].doomed || d.match.Taker[h] != none || d.recordOf(h) == nil {
 			continue
 		}
-		remains := func(n node) bool { return !n.doomed && n.item.Name == item.Name && n.item.Scope == item.Scope }
+		remains := func(n node) bool { return !n.doomed && n.item.Name == item.Name && n.item.Partition == item.Partition }
 		if who := d.others.Need(h); who != "" && (item.Name == "" || !slices.ContainsFunc(d.nodes, remains)) {
 			return fmt.Errorf("conflict: this resource would delete %s, which %s has as a ref or an anchor; take it out there, or give it a value there to keep it",
 				d.label(h), who)

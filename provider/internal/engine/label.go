@@ -62,8 +62,8 @@ func (d *Decision) liveLabel(h int, masked bool) string {
 	default:
 		label = quote(value.Canonical(item.Value))
 	}
-	if item.Scope != "" {
-		label += " on " + item.Scope
+	if item.Partition != "" {
+		label += " on " + item.Partition
 	}
 	return label
 }

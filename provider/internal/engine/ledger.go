@@ -142,7 +142,7 @@ func (l *ledger) record(h int) *match.Record {
 	if l.records[h] == nil {
 		item := l.item(h)
 		l.records[h] = &match.Record{
-			Key: match.Key{Scope: item.Scope}, ID: item.ID, UID: item.UID, Secret: l.d.secret,
+			Key: match.Key{Partition: item.Partition}, ID: item.ID, UID: item.UID, Secret: l.d.secret,
 			Value: l.d.p.Model.Brief(l.d.final(h)), Fresh: !l.d.isLive(h),
 		}
 	}

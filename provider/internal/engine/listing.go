@@ -37,8 +37,8 @@ func (p *Program) join(lines, notes []string) string {
 func (p *Program) line(declared int, v value.Object) string {
 	d, item := &p.Declared[declared], &p.Items[p.Written[declared]]
 	var line string
-	if d.Scope != "" {
-		line = d.Scope + " "
+	if d.Partition != "" {
+		line = d.Partition + " "
 	}
 	if item.Key != "" && !item.SecretKey && item.Key != d.Name {
 		line += quote(item.Key) + ": "
@@ -75,7 +75,7 @@ func (p *Program) Digest() []string {
 	digest := make([]string, len(p.Declared))
 	for i := range p.Declared {
 		d := &p.Declared[i]
-		digest[i] = d.Scope + "\x00" + p.Items[p.Written[i]].Key + "\x00" + value.Canonical(p.Model.Compared(d.Value))
+		digest[i] = d.Partition + "\x00" + p.Items[p.Written[i]].Key + "\x00" + value.Canonical(p.Model.Compared(d.Value))
 		if d.Ref != nil {
 			digest[i] += d.Ref.Name + "\x00" + d.Ref.ID
 		}

@@ -25,7 +25,7 @@ func (d *Decision) unfound() (names []sought) {
 			if declared.Ref != nil {
 				name = declared.Ref.Name
 			}
-			names = append(names, sought{declared.Label, declared.Scope, name})
+			names = append(names, sought{declared.Label, declared.Partition, name})
 		}
 	}
 	return names
@@ -42,7 +42,7 @@ func (d *Decision) Lookalikes() []string {
 	foreign := map[scoped]int{}
 	for h := range d.s.Live {
 		if n := &d.nodes[h]; n.declared == none && !n.doomed && n.item.Name != "" {
-			foreign[scoped{n.item.Scope, blurred(n.item.Name)}] = h
+			foreign[scoped{n.item.Partition, blurred(n.item.Name)}] = h
 		}
 	}
 	var lines []string

@@ -21,7 +21,6 @@ type memory struct {
 	traits target.Traits
 	rows   []fake.Row
 	lastID int
-	listed []fake.Row
 }
 
 // harness joins a memory target to the suite. fixed says which ends have a fixed row.
@@ -92,8 +91,7 @@ func (m *memory) Traits() target.Traits                            { return m.tr
 func (m *memory) Normalize(v value.Object) (value.Object, []error) { return v, nil }
 func (m *memory) Name(v value.Object) string                       { return value.Text(v["name"]) }
 
-func (m *memory) List(context.Context) ([]target.Item, error) {
-	m.listed = m.Rows()
+func (m *memory) List(context.Context, target.Query) (target.Snapshot, error) {
 	items := make([]target.Item, len(m.rows))
 	for i, row := range m.rows {
 		v := maps.Clone(row.Value)
@@ -104,16 +102,23 @@ func (m *memory) List(context.Context) ([]target.Item, error) {
 		}
 		_, items[i].StandInFor, _ = strings.Cut(row.Name, "~")
 	}
-	return items, nil
+	return target.Snapshot{Items: items, Version: m.version()}, nil
+}
+
+// version is "" for the kinds of API that have no token.
+func (m *memory) version() string {
+	if m.traits.NoIDs || m.traits.Ordering == target.ByRewrite {
+		return fmt.Sprint(m.rows)
+	}
+	return ""
 }
 
 func (m *memory) find(item *target.Item) int {
 	return slices.IndexFunc(m.rows, func(r fake.Row) bool { return r.ID == item.ID })
 }
 
-func (m *memory) Write(_ context.Context, s target.Step) (string, error) {
-	guarded := m.traits.NoIDs || m.traits.Ordering == target.ByRewrite
-	if guarded && fmt.Sprint(m.listed) != fmt.Sprint(m.rows) {
+func (m *memory) Write(_ context.Context, on target.Snapshot, s target.Step) (string, error) {
+	if on.Version != m.version() {
 		return "", target.ErrStale
 	}
 	switch s.Op {
@@ -200,7 +205,7 @@ func (m *memory) reorder(order []target.Item) error {
 func (m *memory) commit(s target.Step) error {
 	if m.traits.Ordering == target.Unordered {
 		for _, step := range s.Steps {
-			if _, err := m.Write(context.Background(), step); err != nil {
+			if _, err := m.Write(context.Background(), target.Snapshot{}, step); err != nil {
 				return err
 			}
 		}
@@ -220,19 +225,19 @@ func (m *memory) commit(s target.Step) error {
 
 // apis are the kinds of API that the engine serves.
 var apis = map[string]target.Traits{
-	"move":                  {Ordering: target.ByMove, UniqueNames: true},
-	"move, lands first":     {Ordering: target.ByMove, Landing: target.LandsFirst},
-	"position":              {Ordering: target.ByMove, Landing: target.LandsInPlace},
-	"index":                 {Ordering: target.ByMove, Landing: target.LandsInPlace, NoIDs: true},
-	"order":                 {Ordering: target.ByOrder, UniqueNames: true},
-	"order, lands first":    {Ordering: target.ByOrder, Landing: target.LandsFirst},
-	"order, lands in place": {Ordering: target.ByOrder, Landing: target.LandsInPlace},
-	"priority":              {Ordering: target.ByPriority, Landing: target.LandsInPlace, UniqueNames: true},
-	"copy":                  {Ordering: target.ByCopy, Landing: target.LandsInPlace},
-	"copy by index":         {Ordering: target.ByCopy, Landing: target.LandsInPlace, NoIDs: true},
-	"copy, unique names":    {Ordering: target.ByCopy, Landing: target.LandsInPlace, UniqueNames: true},
-	"rewrite":               {Ordering: target.ByRewrite},
-	"unordered":             {Ordering: target.Unordered, UniqueNames: true},
+	"move":                  {Order: target.Order{Ordering: target.ByMove}, Identity: target.Identity{UniqueNames: true}},
+	"move, lands first":     {Order: target.Order{Ordering: target.ByMove, Landing: target.LandsFirst}},
+	"position":              {Order: target.Order{Ordering: target.ByMove, Landing: target.LandsInPlace}},
+	"index":                 {Order: target.Order{Ordering: target.ByMove, Landing: target.LandsInPlace}, Identity: target.Identity{NoIDs: true}},
+	"order":                 {Order: target.Order{Ordering: target.ByOrder}, Identity: target.Identity{UniqueNames: true}},
+	"order, lands first":    {Order: target.Order{Ordering: target.ByOrder, Landing: target.LandsFirst}},
+	"order, lands in place": {Order: target.Order{Ordering: target.ByOrder, Landing: target.LandsInPlace}},
+	"priority":              {Order: target.Order{Ordering: target.ByPriority, Landing: target.LandsInPlace}, Identity: target.Identity{UniqueNames: true}},
+	"copy":                  {Order: target.Order{Ordering: target.ByCopy, Landing: target.LandsInPlace}},
+	"copy by index":         {Order: target.Order{Ordering: target.ByCopy, Landing: target.LandsInPlace}, Identity: target.Identity{NoIDs: true}},
+	"copy, unique names":    {Order: target.Order{Ordering: target.ByCopy, Landing: target.LandsInPlace}, Identity: target.Identity{UniqueNames: true}},
+	"rewrite":               {Order: target.Order{Ordering: target.ByRewrite}},
+	"unordered":             {Order: target.Order{Ordering: target.Unordered}, Identity: target.Identity{UniqueNames: true}},
 }
 
 func TestEveryKindOfAPI(t *testing.T) {

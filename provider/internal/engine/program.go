@@ -125,7 +125,7 @@ func (p *Program) Reveals(declared int, id string) bool {
 		return false
 	case d.Ref != nil:
 		return true
-	case p.Model.NoIDs || p.Model.Scoped != nil:
+	case p.Model.NoIDs || p.Model.Partitions != nil:
 		return p.Model.Name(p.public(p.Written[declared], d.Value)) != d.Name
 	default:
 		return slices.ContainsFunc(item.Secret, func(field string) bool { return value.Text(item.Value[field]) == id })
@@ -164,8 +164,8 @@ func (p *Program) checkOrder() (faults []error) {
 
 func (p *Program) declareItems(t target.Target) (faults []error) {
 	scopes := []string{""}
-	if p.Model.Scoped != nil {
-		scopes = p.Model.Scoped.Scopes()
+	if p.Model.Partitions != nil {
+		scopes = p.Model.Partitions.All()
 	}
 	p.Declared = make([]match.Declared, 0, len(p.Items)*len(scopes))
 	keys, names := make(map[string]int, len(p.Items)), map[string]int{}
@@ -187,9 +187,9 @@ func (p *Program) declareItems(t target.Target) (faults []error) {
 			names[p.Model.Fold(d.Name)] = i
 		}
 		label := d.Label
-		for _, d.Scope = range scopes {
-			if d.Scope != "" {
-				d.Label = label + " on " + d.Scope
+		for _, d.Partition = range scopes {
+			if d.Partition != "" {
+				d.Label = label + " on " + d.Partition
 			}
 			p.Declared, p.Written, p.hidden = append(p.Declared, d), append(p.Written, i), append(p.hidden, hidden)
 		}

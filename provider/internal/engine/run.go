@@ -15,14 +15,21 @@ type Run struct {
 	order []int // the placed nodes
 	count int   // of all items
 	// items and written hold only the nodes that differ from the Decision.
-	items   map[int]*target.Item
-	written map[int]value.Object // what a read must show
-	blind   bool                 // an item was made whose id is not known
+	items          map[int]*target.Item
+	written        map[int]value.Object // what a read must show
+	reserved, made []string
+	blind          bool // an item was made whose id is not known
 }
 
 // Start begins to carry out the Decision.
 func (d *Decision) Start() *Run {
-	return &Run{d: d, order: slices.Clone(d.old), count: len(d.s.Live), items: map[int]*target.Item{}, written: map[int]value.Object{}}
+	var reserved []string
+	for _, s := range d.Steps {
+		if s.Kind == target.Create && d.p.Model.ChosenID(d.nodes[s.Item].value) != "" {
+			reserved = append(reserved, d.p.Model.ChosenID(d.nodes[s.Item].value))
+		}
+	}
+	return &Run{reserved: reserved, d: d, order: slices.Clone(d.old), count: len(d.s.Live), items: map[int]*target.Item{}, written: map[int]value.Object{}}
 }
 
 func (r *Run) item(h int) *target.Item {
@@ -77,7 +84,7 @@ func (r *Run) spell(s *Step) target.Step {
 	case s.Kind == target.Edit:
 		step.Value, step.Changed = n.value, n.changed
 	case s.Kind == target.Create:
-		step.Value = n.value
+		step.Value, step.Reserved, step.Made = n.value, r.reserved, r.made
 	}
 	return step
 }
@@ -106,6 +113,8 @@ func (r *Run) Done(id string) {
 		}
 		if s.Kind == target.Create {
 			r.count++
+			r.made = append(r.made, id)
+			r.reserved = slices.DeleteFunc(slices.Clone(r.reserved), func(reserved string) bool { return reserved == id })
 			item.ID, r.blind = id, id == ""
 		}
 	case target.Delete:

@@ -73,10 +73,10 @@ func (d *Decision) readRules() {
 			continue
 		}
 		if n.was = len(d.rules); d.isLive(h) && n.value != nil {
-			d.rules = append(d.rules, d.p.Model.Rules.Rule(n.item.Value))
+			d.rules = append(d.rules, d.s.Rules.Rule(n.item.Value))
 		}
 		n.will = len(d.rules)
-		d.rules = append(d.rules, d.p.Model.Rules.Rule(d.final(h)))
+		d.rules = append(d.rules, d.s.Rules.Rule(d.final(h)))
 	}
 }
 
@@ -102,7 +102,7 @@ func (d *Decision) findWindows(steps []Step) []check.Window {
 		}
 		return out
 	}
-	replay := check.Replay{Rules: d.rules, Fallback: d.p.Model.Rules.Fallback(), Old: versions(d.old)}
+	replay := check.Replay{Rules: d.rules, Fallback: d.s.Rules.Fallback(), Old: versions(d.old)}
 	for _, s := range steps {
 		if s.Kind == target.Reorder {
 			replay.Changes = append(replay.Changes, check.Change{Order: versions(s.Order)})
@@ -156,7 +156,7 @@ func (d *Decision) addStandIns(standIns map[int]int, nodes []int) (added bool) {
 		if v == nil {
 			continue
 		}
-		made := d.addNode(&target.Item{Name: m.Name(v), Scope: d.s.Live[h].Scope})
+		made := d.addNode(&target.Item{Name: m.Name(v), Partition: d.s.Live[h].Partition})
 		n := &d.nodes[made]
 		n.value, n.standsIn, n.doomed = v, h, true
 		standIns[h], taken[m.Fold(m.Name(v))], added = made, true, true

@@ -55,7 +55,7 @@ func (d *Decision) copyMovers() {
 			continue
 		}
 		was := d.nodes[s.Item]
-		item := &target.Item{Name: d.finalName(s.Item), Scope: was.item.Scope}
+		item := &target.Item{Name: d.finalName(s.Item), Partition: was.item.Partition}
 		if was.value == nil {
 			item.Raw = was.item.Raw
 		}
@@ -86,7 +86,7 @@ func (d *Decision) findClashes() ([]clash, error) {
 	}
 	holders := make(map[match.Key]int, len(d.s.Live))
 	for h := range d.s.Live {
-		holders[match.Key{Scope: d.s.Live[h].Scope, Key: m.Fold(d.s.Live[h].Name)}] = h
+		holders[match.Key{Partition: d.s.Live[h].Partition, Key: m.Fold(d.s.Live[h].Name)}] = h
 	}
 	var clashes []clash
 	var faults []error
@@ -95,7 +95,7 @@ func (d *Decision) findClashes() ([]clash, error) {
 			continue
 		}
 		name := m.Fold(m.Name(d.nodes[h].value))
-		holder, held := holders[match.Key{Scope: d.nodes[h].item.Scope, Key: name}]
+		holder, held := holders[match.Key{Partition: d.nodes[h].item.Partition, Key: name}]
 		switch {
 		case name == "" || !held || holder == h:
 		case d.nodes[holder].doomed || d.nodes[holder].value != nil && m.Fold(m.Name(d.final(holder))) != name:

@@ -12,7 +12,7 @@ import (
 // onTrial reports whether the latest write was the first create on a server that
 // may add to values, which is found out before more are made.
 func (r *Run) onTrial() bool {
-	return r.d.p.Model.Excuse != "" &&
+	return r.d.p.Model.Unproven &&
 		slices.IndexFunc(r.d.Steps[:r.done], func(s Step) bool { return s.Kind == target.Create }) == r.done-1
 }
 
@@ -28,7 +28,7 @@ func (l *ledger) noteStored(fresh []target.Item) {
 		if r == nil || l.d.isLive(h) || !l.d.owns(h) || len(m.Changed(r.Value, found.Value, nil)) == 0 {
 			continue
 		}
-		if r.ID != "" && r.ID == found.ID || r.ID == "" && m.Excuse != "" && m.Contains(found.Value, r.Value) {
+		if r.ID != "" && r.ID == found.ID || r.ID == "" && m.Unproven && m.Contains(found.Value, r.Value) {
 			r.Stored = m.Brief(found.Value)
 		}
 	}
@@ -40,13 +40,13 @@ func (d *Decision) unexcused() error {
 	m := d.p.Model
 	for i, pair := range d.match.Pairs {
 		h := max(pair.Live, pair.Replaces)
-		if m.Excuse == "" || h == none || len(pair.Changed) == 0 {
+		if !m.Unproven || h == none || len(pair.Changed) == 0 {
 			continue
 		}
 		r, live := d.recordOf(h), d.s.Live[h].Value
 		if r != nil && r.Stored != nil && m.Alike(r.Stored, live) && value.Equal(r.Value, d.p.Declared[i].Value) && m.Contains(live, r.Value) {
 			return fmt.Errorf("%s was made, but reads back with other content in %s; declare it as the server stores it, or %s",
-				d.p.Declared[i].Label, strings.Join(pair.Changed, ", "), m.Excuse)
+				d.p.Declared[i].Label, strings.Join(pair.Changed, ", "), m.ServerFieldsHint)
 		}
 	}
 	return nil

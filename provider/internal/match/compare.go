@@ -81,7 +81,7 @@ func (m *Model) Changed(want, live value.Object, r *Record) []string {
 		mustBeDefault(name)
 	}
 	switch {
-	case m.Exact:
+	case m.AddsNothing:
 		for name := range live {
 			mustBeDefault(name)
 		}
@@ -116,7 +116,7 @@ func (m *Model) holds(name string, live, want any) bool {
 	switch {
 	case f.Fold:
 		return strings.EqualFold(value.Text(live), value.Text(want))
-	case m.Exact:
+	case m.AddsNothing:
 		return value.Equal(live, want)
 	default:
 		return contains(live, want)
@@ -126,7 +126,7 @@ func (m *Model) holds(name string, live, want any) bool {
 // Contains reports whether live would be want if the model were not Exact.
 func (m *Model) Contains(live, want value.Object) bool {
 	loose := *m
-	loose.Exact = false
+	loose.AddsNothing = false
 	return len(loose.Changed(want, live, nil)) == 0
 }
 

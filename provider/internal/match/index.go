@@ -26,10 +26,10 @@ func newIndex(m *Model, live []target.Item) *index {
 	for i := range live {
 		item := &live[i]
 		if !m.NoIDs {
-			x.byID[Key{item.Scope, item.ID}] = i
+			x.byID[Key{item.Partition, item.ID}] = i
 		}
 		if !item.Fixed && item.StandInFor == "" {
-			name := Key{item.Scope, m.Fold(item.Name)}
+			name := Key{item.Partition, m.Fold(item.Name)}
 			x.byName[name] = append(x.byName[name], i)
 		}
 	}
@@ -86,7 +86,7 @@ func (f finder) table(like value.Object) map[Key][]int {
 		table = map[Key][]int{}
 		for i := range f.live {
 			if item := &f.live[i]; f.free(i) && !item.Fixed && item.StandInFor == "" {
-				key := Key{item.Scope, f.fingerprint(like, item.Value)}
+				key := Key{item.Partition, f.fingerprint(like, item.Value)}
 				table[key] = append(table[key], i)
 			}
 		}
@@ -111,7 +111,7 @@ func (m *Model) fingerprint(like, v value.Object) string {
 // element only, which keeps the number of shapes small.
 func (m *Model) leaves(like, v value.Object, visit func(path string, leaf any)) {
 	like, v = m.Compared(like), m.Compared(v)
-	if m.Exact {
+	if m.AddsNothing {
 		visit("", m.Brief(v))
 		return
 	}

@@ -100,7 +100,7 @@ func (m *matcher) findOwned() {
 	f, namesakes := m.finder(free), m.picker(free)
 	round(func(_ int, r *Record) int {
 		for _, v := range r.contents() {
-			if live := f.equal(r.Scope, m.Name(v), v); live != None && !r.Deleting {
+			if live := f.equal(r.Partition, m.Name(v), v); live != None && !r.Deleting {
 				return live
 			}
 		}
@@ -109,7 +109,7 @@ func (m *matcher) findOwned() {
 	round(func(i int, r *Record) int {
 		for _, v := range r.contents() {
 			if name := m.Name(v); name != "" && !r.Deleting && !m.Moved {
-				if live := namesakes.only(m.named(r.Scope, name), func() string { return m.Label(i) }); live != None {
+				if live := namesakes.only(m.named(r.Partition, name), func() string { return m.Label(i) }); live != None {
 					return live
 				}
 			}
@@ -119,7 +119,7 @@ func (m *matcher) findOwned() {
 }
 
 func (m *matcher) byRecordedID(_ int, r *Record) int {
-	live, ok := m.byID[Key{r.Scope, r.ID}]
+	live, ok := m.byID[Key{r.Partition, r.ID}]
 	if !ok || r.ID == "" || m.Live[live].Fixed {
 		return None
 	}
@@ -199,7 +199,7 @@ func (m *matcher) bindRefs() {
 		if d.Ref == nil {
 			continue
 		}
-		candidates := m.lookUp(d.Scope, *d.Ref)
+		candidates := m.lookUp(d.Partition, *d.Ref)
 		live := givenUp.first(candidates)
 		if live == None {
 			live = untaken.only(candidates, func() string { return d.Label })
@@ -246,7 +246,7 @@ func (m *matcher) bindRest() {
 	owned, untaken := m.picker(m.ownedUntaken), m.picker(m.untaken)
 	for _, free := range []func(int) bool{m.ownedUntaken, m.untaken} {
 		f := m.finder(free)
-		round(func(d *Declared, _ Pair) int { return f.equal(d.Scope, d.Name, d.Value) })
+		round(func(d *Declared, _ Pair) int { return f.equal(d.Partition, d.Name, d.Value) })
 	}
 	round(func(d *Declared, p Pair) int {
 		if p.Replaces != None && m.untaken(p.Replaces) && m.Fold(m.Live[p.Replaces].Name) == m.Fold(d.Name) {
@@ -272,7 +272,7 @@ func (m *matcher) bindRest() {
 	// for ours, since ids are given out again.
 	round(func(d *Declared, _ Pair) int {
 		if id := m.ChosenID(d.Value); id != "" {
-			if live, ok := m.byID[Key{d.Scope, id}]; ok && m.ownedUntaken(live) {
+			if live, ok := m.byID[Key{d.Partition, id}]; ok && m.ownedUntaken(live) {
 				return live
 			}
 		}
@@ -287,7 +287,7 @@ func (p picker) namesake(d *Declared) int {
 	if d.Name == "" {
 		return None
 	}
-	return p.only(p.named(d.Scope, d.Name), func() string { return d.Label })
+	return p.only(p.named(d.Partition, d.Name), func() string { return d.Label })
 }
 
 func (m *matcher) findAnchor() {

@@ -4,8 +4,8 @@ import "github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 
 // Key identifies a declared item, and its record.
 type Key struct {
-	Scope string `json:"scope,omitempty"`
-	Key   string `json:"key,omitempty"`
+	Partition string `json:"scope,omitempty"`
+	Key       string `json:"key,omitempty"`
 }
 
 // Ref names an item that someone else made, by name or by id.

@@ -8,7 +8,7 @@ import "slices"
 func (m *matcher) findByPlace() {
 	twins, claimants := make([][]int, len(m.Records)), make([]int, len(m.Live))
 	for i := range m.Records {
-		if twins[i] = m.named(m.Records[i].Scope, m.Name(m.Records[i].Value)); len(twins[i]) > 0 {
+		if twins[i] = m.named(m.Records[i].Partition, m.Name(m.Records[i].Value)); len(twins[i]) > 0 {
 			claimants[twins[i][0]]++
 		}
 	}

@@ -36,7 +36,7 @@ func TestTargetsAgreeOnWhatAURLMayBe(t *testing.T) {
 				return list
 			}
 			refused := func(url, words string) {
-				_, err := open(url).List(t.Context())
+				_, err := open(url).List(t.Context(), target.Query{})
 				require.ErrorContains(t, err, name+"Url"+words)
 			}
 			require.Equal(t, "https://api.example.com", open("API.example.com/").Traits().Endpoint)

@@ -20,7 +20,7 @@ const (
 type Step struct {
 	Op Op
 
-	// Item is the item as it is now. For Create it has only Name and Scope, and
+	// Item is the item as it is now. For Create it has only Name and Partition, and
 	// Raw if an unchanged item is made again in another place.
 	Item Item
 	// Value, for Create, is the declared value. For Edit it is all that the item
@@ -37,6 +37,10 @@ type Step struct {
 	After, Before *Item
 	// Priority is its priority after the step.
 	Priority int64
+
+	// Reserved, for Create, has the ids that later creates of the plan choose for
+	// themselves, and Made those of the items made since the snapshot.
+	Reserved, Made []string
 
 	// Order, for Reorder, is every placed item, fixed rows too.
 	Order []Item

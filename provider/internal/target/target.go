@@ -12,9 +12,10 @@ import (
 )
 
 // Target is one list. Making one does no I/O and needs no credentials, since
-// inputs are checked without them; List reports config that is missing. One
-// Target serves one operation, from one goroutine, so it may keep what List saw
-// (a version token, a file's bytes) for the writes that follow.
+// inputs are checked without them; List reports config that is missing.
+//
+// A Target remembers nothing between calls. What a write must know of the read
+// before it travels in the Snapshot, so the engine can plan from that alone.
 type Target interface {
 	Traits() Traits
 
@@ -29,13 +30,39 @@ type Target interface {
 
 	// List returns every item, in order, in as few requests as the API allows.
 	// A failed or short read is an error, never a shorter list.
-	List(ctx context.Context) ([]Item, error)
+	List(ctx context.Context, q Query) (Snapshot, error)
 
-	// Write makes one write. For Create it returns the new item's id, or "" if
-	// the reply does not tell. Its error holds the server's own words; the
-	// caller adds the step and the item.
-	Write(ctx context.Context, step Step) (id string, err error)
+	// Write makes one write that was planned on a snapshot. For Create it returns
+	// the new item's id, or "" if the reply does not tell. Its error holds the
+	// server's own words; the caller adds the step and the item.
+	Write(ctx context.Context, on Snapshot, step Step) (id string, err error)
 }
+
+// Query says what a read must cover. Its zero value asks for the target's own list.
+type Query struct {
+	// Partitions are to be read beside the target's own, since they still hold owned items.
+	Partitions []string
+	// Earlier is the previous snapshot of this operation, or nil. Whatever a write
+	// does not change, such as the objects that rules name, may be taken from it.
+	Earlier *Snapshot
+	// Created says that the server has accepted a create since Earlier.
+	Created bool
+}
+
+// Snapshot is a list as one read found it. Nothing changes it afterwards.
+type Snapshot struct {
+	Items []Item
+	// Version is the server's token for this state of the list, if it has one.
+	Version string
+	// Rules is Traits.Rules, made more exact by what the read found. If it is nil,
+	// Traits.Rules stands.
+	Rules Rules
+	// Memo is whatever else the target wants back in Write and in the next List.
+	Memo Memo
+}
+
+// Memo is a target's own part of a Snapshot. Only that target looks inside it.
+type Memo interface{ IsMemo() }
 
 // Item is one element of a live list.
 type Item struct {
@@ -53,7 +80,7 @@ type Item struct {
 	Fixed      bool   // a row of the system, which is never written
 	Opaque     bool   // not an object, so no program can declare its value
 	Priority   int64  // with ByPriority
-	Scope      string // with Traits.Scoped
+	Partition  string // with Traits.Partitions
 	StandInFor string // the tag that StandIns.StandIn put on it, if it is one
 }
 

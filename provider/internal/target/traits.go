@@ -3,43 +3,61 @@ package target
 import (
 	"context"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
-// Traits is what the engine must know of a target.
+// Traits is what the engine must know of a target. Finding them out does no I/O.
 type Traits struct {
-	// ID is the resource ID, as `pulumi import` takes it. It holds no credential.
+	Location
+	Order
+	Identity
+	Content
+	Writing
+
+	Rules      Rules      // nil unless the first match decides
+	StandIns   StandIns   // nil if the API allows none
+	Partitions Partitions // nil for a single list
+	Briefer    Briefer    // nil if Fields knows every default
+}
+
+// Location says which list a target is.
+type Location struct {
+	// ID is the resource ID, as an import takes it. It holds no credential.
 	ID string
-	// Address is equal for two targets of one provider instance exactly when they
-	// are the same list, however they were spelled.
+	// Address is equal for two targets at one endpoint exactly when they are the
+	// same list, however they were spelled.
 	Address string
+	// Store is equal for targets whose writes could overwrite each other though
+	// their addresses differ, as two arrays in one document do. It may be "".
+	Store string
 	// Settings is the rest of the spec, in canonical form. A change of it updates
 	// the resource in place.
 	Settings string
 	// Endpoint is the canonical URL that config points to, or "" if the address
 	// says it all.
 	Endpoint string
+}
 
+// Order says how an API keeps its items in order.
+type Order struct {
 	Ordering Ordering
 	Landing  Landing
 	// MinPriority and MaxPriority bound the numbers of ByPriority. New items at
 	// the end are PriorityStep apart where there is room.
 	MinPriority, MaxPriority, PriorityStep int64
-
 	// FixedFirst says that in a list of nothing but fixed rows, they are its top
 	// rather than its end.
 	FixedFirst bool
+	// Placed reports whether an item with this value has a place in the order.
+	// Nil means that all have. An Edit then takes an item into or out of it.
+	Placed func(value.Object) bool
+}
 
+// Identity says how one item is told from another.
+type Identity struct {
 	// NoIDs says that items are known by their content and addressed by index.
 	NoIDs bool
-	// ReadEachWrite says that a write is sound only on a fresh List, as when the
-	// version token comes from reads alone. NoIDs implies it.
-	ReadEachWrite bool
-	// MadeByWrite says that a list that does not exist is made by the first write.
-	MadeByWrite bool
-	// NoEdit says that the API cannot edit, so every field is immutable.
-	NoEdit bool
-
 	// NameField is the top-level field that holds the name, if one does.
 	NameField string
 	// IDField is the top-level field in which a value may choose its id, if that
@@ -50,24 +68,32 @@ type Traits struct {
 	// ContentNamed says that items without a name need no key: their content
 	// stands in for it.
 	ContentNamed bool
+}
 
-	// Exact says that the system adds nothing to a value, so undeclared fields
-	// are compared too. Otherwise a live value may hold more, at any depth.
-	Exact bool
-	// Excuse is set if Exact rests on the user's word. It ends an error, and says
-	// how to tell the target of a field that the server adds after all.
-	Excuse string
+// Content says how the values of items are compared and changed.
+type Content struct {
 	// Fields describes top-level fields. Those left out are plain.
 	Fields map[string]Field
+	// NoEdit says that the API cannot edit, so every field is immutable.
+	NoEdit bool
+	// AddsNothing says that the system adds nothing to a value, so undeclared
+	// fields are compared too. Otherwise a live value may hold more, at any depth.
+	AddsNothing bool
+	// Unproven says that AddsNothing rests on the user's word alone. The first
+	// create is then read back before any other is made.
+	Unproven bool
+	// ServerFieldsHint ends the error for when that word proves wrong. It says how
+	// to tell the target of a field that the server adds.
+	ServerFieldsHint diag.Text
+}
 
-	// Placed reports whether an item with this value has a place in the order.
-	// Nil means that all have. An Edit then takes an item into or out of it.
-	Placed func(value.Object) bool
-
-	Rules    Rules    // nil unless the first match decides
-	StandIns StandIns // nil if the API allows none
-	Scoped   Scoped   // nil for a single list
-	Briefer  Briefer  // nil if Fields knows every default
+// Writing says what a write needs and does, beyond its step.
+type Writing struct {
+	// ReadEachWrite says that a write is sound only on a fresh List, as when the
+	// version token comes from reads alone. NoIDs implies it.
+	ReadEachWrite bool
+	// MadeByWrite says that a list that does not exist is made by the first write.
+	MadeByWrite bool
 }
 
 // Ordering is the way an API sets order, and so the steps that a target gets.
@@ -117,17 +143,17 @@ type Field struct {
 	Fold bool
 }
 
-// Scoped is a target that is one list for each of several ids, its scopes. Each
-// declared item applies to every scope, and the scopes change in place. An item
-// is an edge that a target of another Address may see from its other end.
-type Scoped interface {
-	Scopes() []string
-	// Widen makes List cover these scopes too, which hold items still owned.
-	Widen(scopes []string)
-	// Edge returns the item's ID, which is the same from either end.
-	Edge(scope, name string) string
-	// Reaches reports whether an edge lies in one of Scopes.
-	Reaches(edge string) bool
+// Partitions describes a target that keeps one list for each of several ids, as
+// Twingate keeps the access of each resource. Every declared item is wanted in
+// every partition, and the set of partitions changes in place. A target of another
+// Address may see the same item from another side, but gives it the same ID.
+type Partitions interface {
+	// All returns the partitions that the program names.
+	All() []string
+	// ItemID returns the ID that the item of this name has in a partition.
+	ItemID(partition, name string) string
+	// Holds reports whether the item with this ID lies in one of All.
+	Holds(id string) bool
 }
 
 // Briefer shortens live values for import.

@@ -52,13 +52,13 @@ func New(s Spec, c Config, h *httpapi.Client) (target.Target, []error) {
 
 func (r *role) Traits() target.Traits {
 	return target.Traits{
-		ID: r.spec.id(), Address: r.spec.id(), Endpoint: r.client.endpoint,
-		Ordering: target.ByOrder, Landing: target.LandsLast,
-		NameField: "rule", UniqueNames: true,
-		Fields: map[string]target.Field{
+		Location: target.Location{ID: r.spec.id(), Address: r.spec.id(), Endpoint: r.client.endpoint},
+		Order:    target.Order{Ordering: target.ByOrder, Landing: target.LandsLast},
+		Identity: target.Identity{NameField: "rule", UniqueNames: true},
+		Content: target.Content{Fields: map[string]target.Field{
 			"rule":        {Immutable: true, Fold: true},
 			"description": {Immutable: true, Default: ""},
-		},
+		}},
 		Rules: rules{r.fallback}, StandIns: standIns{},
 	}
 }
@@ -67,7 +67,12 @@ func (r *role) Normalize(v value.Object) (value.Object, []error) { return normal
 
 func (r *role) Name(v value.Object) string { return value.Text(v["rule"]) }
 
-func (r *role) List(ctx context.Context) ([]target.Item, error) {
+func (r *role) List(ctx context.Context, _ target.Query) (target.Snapshot, error) {
+	items, err := r.readItems(ctx)
+	return target.Snapshot{Items: items}, err
+}
+
+func (r *role) readItems(ctx context.Context) ([]target.Item, error) {
 	// Without a role's id the server would list the rules of every role.
 	if err := errors.Join(r.spec.faults()...); err != nil {
 		return nil, err
@@ -146,7 +151,7 @@ func (r *role) notFound() error {
 	return fmt.Errorf("%w: there is no role %s that this account can see; check roleId", target.ErrNotFound, r.id)
 }
 
-func (r *role) Write(ctx context.Context, step target.Step) (string, error) {
+func (r *role) Write(ctx context.Context, _ target.Snapshot, step target.Step) (string, error) {
 	switch step.Op {
 	case target.Create:
 		return r.create(ctx, step.Value)

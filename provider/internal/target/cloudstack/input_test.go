@@ -75,9 +75,9 @@ func FuzzValues(f *testing.F) {
 			return
 		}
 		server.Change(func([]fake.Row) []fake.Row { return nil })
-		id, err := list.Write(t.Context(), target.Step{Op: target.Create, Value: v})
+		id, err := list.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Create, Value: v})
 		require.NoError(t, err)
-		items, err := list.List(t.Context())
+		items, err := targettest.Items(t, list)
 		require.NoError(t, err)
 		require.Len(t, items, 1)
 		require.Equal(t, id, items[0].ID)
@@ -102,7 +102,7 @@ func TestSpecsThatNameNoRole(t *testing.T) {
 	} {
 		list, faults := cloudstack.New(spec, config(server), server.Client(t))
 		require.ErrorContains(t, errors.Join(faults...), words)
-		_, err := list.List(t.Context())
+		_, err := list.List(t.Context(), target.Query{})
 		require.ErrorContains(t, err, words)
 	}
 	require.Zero(t, server.Take().Requests)
@@ -134,7 +134,7 @@ func TestConfig(t *testing.T) {
 	}
 	list := func(c cloudstack.Config) error {
 		opened, _ := cloudstack.New(role, c.WithEnv(func(name string) string { return env[name] }), server.Client(t))
-		_, err := opened.List(t.Context())
+		_, err := opened.List(t.Context(), target.Query{})
 		return err
 	}
 	require.NoError(t, list(cloudstack.Config{}))

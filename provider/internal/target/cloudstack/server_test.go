@@ -22,18 +22,18 @@ func TestADeletedRoleIsNotAnEmptyOne(t *testing.T) {
 	t.Parallel()
 	forBothKinds(t, func(t *testing.T, spec cloudstack.Spec) {
 		server, open := start(t, spec)
-		items, err := open().List(t.Context())
+		items, err := targettest.Items(t, open())
 		require.NoError(t, err)
 		require.Empty(t, items)
 		require.Equal(t, 2, server.Take().Requests)
 
 		server.Add(values("-*")...)
-		_, err = open().List(t.Context())
+		_, err = open().List(t.Context(), target.Query{})
 		require.NoError(t, err)
 		require.Equal(t, 1, server.Take().Requests)
 
 		server.DeleteRole()
-		_, err = open().List(t.Context())
+		_, err = open().List(t.Context(), target.Query{})
 		require.ErrorIs(t, err, target.ErrNotFound)
 	})
 }
@@ -46,7 +46,7 @@ func TestRolesThatAreNotThere(t *testing.T) {
 	server.DeleteProject()
 	for _, spec := range []cloudstack.Spec{{RoleID: unknown}, {ProjectID: unknown, ProjectRoleID: unknown}, projectRole} {
 		list, _ := cloudstack.New(spec, config(server), server.Client(t))
-		_, err := list.List(t.Context())
+		_, err := list.List(t.Context(), target.Query{})
 		require.ErrorIs(t, err, target.ErrNotFound)
 	}
 }
@@ -60,7 +60,7 @@ func TestAFailedLookUpIsNotADeletedRole(t *testing.T) {
 		}
 		return fake.None
 	})
-	_, err := open().List(t.Context())
+	_, err := open().List(t.Context(), target.Query{})
 	require.ErrorContains(t, err, fake.RefusalWords)
 	require.NotErrorIs(t, err, target.ErrNotFound)
 }
@@ -96,15 +96,15 @@ func TestWhichRefusalsMayPass(t *testing.T) {
 	forBothKinds(t, func(t *testing.T, spec cloudstack.Spec) {
 		server, open := start(t, spec)
 		server.Add(values("+listZones -*")...)
-		items, err := open().List(t.Context())
+		items, err := targettest.Items(t, open())
 		require.NoError(t, err)
 
-		_, err = open().Write(t.Context(), target.Step{Op: target.Create, Value: denying("LISTZONES")})
+		_, err = open().Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Create, Value: denying("LISTZONES")})
 		require.ErrorContains(t, err, "already exist")
 		require.NotErrorIs(t, err, target.ErrUnsure)
-		_, err = open().Write(t.Context(), target.Step{Op: target.Reorder, Order: items[1:]})
+		_, err = open().Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Reorder, Order: items[1:]})
 		require.ErrorIs(t, err, target.ErrStale)
-		_, err = open().Write(t.Context(), target.Step{Op: target.Reorder})
+		_, err = open().Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Reorder})
 		require.ErrorContains(t, err, "no success")
 		require.Equal(t, 3, server.Take().Writes())
 	})
@@ -124,7 +124,7 @@ func TestALongRoleIsReversedInOneWrite(t *testing.T) {
 func TestAnOrderPastTheServersLimitNamesIt(t *testing.T) {
 	t.Parallel()
 	_, open := start(t, role)
-	_, err := open().Write(t.Context(), target.Step{Op: target.Reorder, Order: slices.Repeat([]target.Item{{ID: role.RoleID}}, 27_000)})
+	_, err := open().Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Reorder, Order: slices.Repeat([]target.Item{{ID: role.RoleID}}, 27_000)})
 	require.ErrorContains(t, err, "limit of 1 MiB")
 }
 
@@ -141,7 +141,7 @@ func TestWrongKeysAreTriedOnce(t *testing.T) {
 	c := config(server)
 	c.SecretKey += "x"
 	list, _ := cloudstack.New(role, c, server.Client(t))
-	_, err := list.List(t.Context())
+	_, err := list.List(t.Context(), target.Query{})
 	require.ErrorIs(t, err, target.ErrDenied)
 	require.ErrorContains(t, err, "check cloudstackApiKey")
 	requireNoCredentials(t, err.Error())
@@ -153,8 +153,8 @@ func TestNoFaultShowsCredentials(t *testing.T) {
 	server, open := start(t, role)
 	for _, fault := range []fake.Fault{fake.Refusal, fake.ServerError, fake.Throttled, fake.Dropped, fake.LostReply, fake.CutShort} {
 		server.Before(func(fake.Call) fake.Fault { return fault })
-		_, readErr := open().List(t.Context())
-		_, writeErr := open().Write(t.Context(), target.Step{Op: target.Create, Value: denying("*")})
+		_, readErr := open().List(t.Context(), target.Query{})
+		_, writeErr := open().Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Create, Value: denying("*")})
 		require.Error(t, readErr)
 		require.Error(t, writeErr)
 		requireNoCredentials(t, readErr.Error()+writeErr.Error())
@@ -174,7 +174,7 @@ func TestASignedCallFollowsNoRedirectToAnotherServer(t *testing.T) {
 	c := config(elsewhere)
 	c.URL = front.URL + "/client/api"
 	list, _ := cloudstack.New(role, c, elsewhere.Client(t))
-	_, err := list.List(t.Context())
+	_, err := list.List(t.Context(), target.Query{})
 	require.ErrorContains(t, err, "refusing a redirect")
 	requireNoCredentials(t, err.Error())
 	require.Zero(t, elsewhere.Take().Requests)

@@ -6,13 +6,16 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 )
 
 // Spec is `target.cloudstack`.
 type Spec struct {
-	RoleID        string `json:"roleId"`
-	ProjectID     string `json:"projectId"`
-	ProjectRoleID string `json:"projectRoleId"`
+	RoleID        string `json:"roleId" locates:"true"`
+	ProjectID     string `json:"projectId" locates:"true"`
+	ProjectRoleID string `json:"projectRoleId" locates:"true"`
 }
 
 // Config is the provider's config for it.
@@ -86,3 +89,6 @@ func ParseID(id string) (Spec, error) {
 	}
 	return s, nil
 }
+
+// Kind is `target.cloudstack`.
+var Kind = driver.NewKind("cloudstack", func(s Spec, c Config, env driver.Env) (target.Target, []error) { return New(s, c, env.HTTP) }, ParseID)

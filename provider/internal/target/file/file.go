@@ -13,12 +13,13 @@ import (
 	"strings"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
 // Spec is `target.file`.
 type Spec struct {
-	Path      string `json:"path"`
+	Path      string `json:"path" locates:"true"`
 	Format    string `json:"format" enum:"lines,json"`
 	Pointer   string `json:"pointer"`
 	NameField string `json:"nameField"`
@@ -52,7 +53,11 @@ var byteOrderMark = []byte("\ufeff")
 func New(s Spec) (target.Target, []error) {
 	var faults []error
 	f := &file{format: lines{}, traits: target.Traits{
-		ID: s.id(), Settings: s.NameField, Ordering: target.ByRewrite, NoIDs: true, MadeByWrite: true, Exact: true, NameField: "line",
+		Location: target.Location{ID: s.id(), Settings: s.NameField},
+		Order:    target.Order{Ordering: target.ByRewrite},
+		Identity: target.Identity{NoIDs: true, NameField: "line"},
+		Content:  target.Content{AddsNothing: true},
+		Writing:  target.Writing{MadeByWrite: true},
 	}}
 	switch cmp.Or(s.Format, "lines") {
 	case "json":
@@ -114,7 +119,12 @@ func (f *file) Normalize(v value.Object) (value.Object, []error) { return f.norm
 
 func (f *file) Name(v value.Object) string { return f.name(v) }
 
-func (f *file) List(context.Context) ([]target.Item, error) {
+func (f *file) List(ctx context.Context, _ target.Query) (target.Snapshot, error) {
+	items, err := f.readItems(ctx)
+	return target.Snapshot{Items: items}, err
+}
+
+func (f *file) readItems(context.Context) ([]target.Item, error) {
 	f.listed = nil
 	doc, _, err := f.open()
 	if err != nil {
@@ -144,7 +154,7 @@ func (f *file) open() (doc document, mark []byte, err error) {
 
 // Write reads the file again under the lock. Other parts of it may have changed
 // since List; the list itself must not have.
-func (f *file) Write(ctx context.Context, step target.Step) (string, error) {
+func (f *file) Write(ctx context.Context, _ target.Snapshot, step target.Step) (string, error) {
 	unlock, err := lock(ctx, f.path)
 	if err != nil {
 		return "", err
@@ -163,3 +173,6 @@ func (f *file) Write(ctx context.Context, step target.Step) (string, error) {
 	}
 	return "", replace(f.path, data)
 }
+
+// Kind is `target.file`.
+var Kind = driver.NewKind("file", func(s Spec, _ struct{}, _ driver.Env) (target.Target, []error) { return New(s) }, ParseID)

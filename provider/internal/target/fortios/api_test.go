@@ -52,14 +52,14 @@ func TestABadListingIsNeverAShortList(t *testing.T) {
 		{404, `<html>nginx</html>`, "HTTP 404"},
 	} {
 		list, requests := scripted(t, targettest.Reply(c.status, c.body))
-		items, err := list.List(t.Context())
+		items, err := targettest.Items(t, list)
 		require.ErrorContains(t, err, c.want, c.body)
 		require.NotErrorIs(t, err, target.ErrNotFound, "refresh would drop the resource")
 		require.Nil(t, items)
 		require.EqualValues(t, 1, requests.Load())
 	}
 	list, _ := scripted(t, targettest.Reply(404, `{"status":"error","http_status":404}`))
-	_, err := list.List(t.Context())
+	_, err := list.List(t.Context(), target.Query{})
 	require.ErrorIs(t, err, target.ErrNotFound)
 }
 
@@ -68,7 +68,7 @@ func TestAReplyPastTheLimit(t *testing.T) {
 	list, requests := scripted(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Length", strconv.Itoa(value.MaxBytes+1))
 	})
-	_, err := list.List(t.Context())
+	_, err := list.List(t.Context(), target.Query{})
 	require.ErrorContains(t, err, "limit of 256 MiB")
 	require.EqualValues(t, 1, requests.Load())
 }
@@ -78,7 +78,7 @@ func TestRepliesToAWrite(t *testing.T) {
 	create := target.Step{Op: target.Create, Value: policy("A")}
 	for body, want := range map[string]string{`"mkey":7`: "7", `"mkey":"4294967294"`: "4294967294", `"mkey":0`: "", `"build":1`: ""} {
 		list, _ := scripted(t, targettest.Reply(200, `{"status":"success",`+body+`}`))
-		id, err := list.Write(t.Context(), create)
+		id, err := list.Write(t.Context(), target.Snapshot{}, create)
 		require.NoError(t, err)
 		require.Equal(t, want, id)
 	}
@@ -94,7 +94,7 @@ func TestRepliesToAWrite(t *testing.T) {
 		{401, `<html></html>`, "HTTP 401", target.ErrDenied},
 	} {
 		list, requests := scripted(t, targettest.Reply(c.status, c.body))
-		_, err := list.Write(t.Context(), create)
+		_, err := list.Write(t.Context(), target.Snapshot{}, create)
 		require.ErrorContains(t, err, c.want)
 		require.NotContains(t, err.Error(), fortiosfake.Token)
 		if c.is == nil {
@@ -110,7 +110,7 @@ func TestADeleteWithoutAnIDIsNeverSent(t *testing.T) {
 	t.Parallel()
 	d := fortiosfake.Start(t, fortiosfake.Options{})
 	d.Add(policy("A"))
-	_, err := opener(t, d)().Write(t.Context(), target.Step{Op: target.Delete, Item: target.Item{Name: "A"}})
+	_, err := opener(t, d)().Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Delete, Item: target.Item{Name: "A"}})
 	require.Error(t, err)
 	require.Zero(t, d.Take().Requests)
 }
@@ -118,16 +118,16 @@ func TestADeleteWithoutAnIDIsNeverSent(t *testing.T) {
 func TestTheTokenFollowsNoRedirect(t *testing.T) {
 	t.Parallel()
 	list, _ := scripted(t, targettest.Elsewhere(t, http.StatusTemporaryRedirect))
-	_, err := list.List(t.Context())
+	_, err := list.List(t.Context(), target.Query{})
 	require.ErrorContains(t, err, "refusing a redirect")
-	_, err = list.Write(t.Context(), target.Step{Op: target.Create, Value: policy("A")})
+	_, err = list.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Create, Value: policy("A")})
 	require.ErrorContains(t, err, "refusing a redirect")
 }
 
 func TestTheVDOMStaysText(t *testing.T) {
 	t.Parallel()
 	d := fortiosfake.Start(t, fortiosfake.Options{VDOM: "root&action=default"})
-	_, err := opener(t, d)().List(t.Context())
+	_, err := opener(t, d)().List(t.Context(), target.Query{})
 	require.ErrorContains(t, err, `check that the VDOM "root&action=default" exists`)
 }
 
@@ -139,7 +139,7 @@ func FuzzList(f *testing.F) {
 	list, _ := scripted(f, func(w http.ResponseWriter, r *http.Request) { targettest.Reply(200, *body.Load())(w, r) })
 	f.Fuzz(func(t *testing.T, text string) {
 		body.Store(&text)
-		items, err := list.List(t.Context())
+		items, err := targettest.Items(t, list)
 		require.NotEqual(t, err == nil, items == nil)
 		for _, item := range items {
 			require.Regexp(t, `^[1-9]\d*$`, item.ID)

@@ -51,7 +51,7 @@ func BenchmarkChecks(b *testing.B) {
 			return policy(fmt.Sprint("R", i), shapes[shape](some), object{"action": pick(rng, "accept", "deny")})
 		}
 		list := opener(b, fortiosfake.Start(b, fortiosfake.Options{}))()
-		_, err := list.List(b.Context())
+		_, err := list.List(b.Context(), target.Query{})
 		require.NoError(b, err)
 		old, live := make([]object, size), make([]target.Item, size)
 		for i := range old {
@@ -117,7 +117,7 @@ func BenchmarkList(b *testing.B) {
 	})
 	b.SetBytes(int64(len(body)))
 	for b.Loop() {
-		items, err := list.List(b.Context())
+		items, err := targettest.Items(b, list)
 		require.NoError(b, err)
 		require.Len(b, items, len(rows))
 	}

@@ -32,11 +32,11 @@ type list struct {
 func (l *list) Traits() target.Traits {
 	id := "fortios:" + url.PathEscape(l.vdom) + "/" + l.path
 	t := target.Traits{
-		ID: id, Address: id, Endpoint: l.endpoint,
-		Ordering: target.ByMove, Landing: target.LandsLast,
-		NameField: l.nameField(), UniqueNames: true, ContentNamed: !l.named,
-		Fields: map[string]target.Field{l.key: {ServerOwned: true, Immutable: true}, "uuid": {ServerOwned: true}},
-		Rules:  l, Briefer: l,
+		Location: target.Location{ID: id, Address: id, Endpoint: l.endpoint},
+		Order:    target.Order{Ordering: target.ByMove, Landing: target.LandsLast},
+		Identity: target.Identity{NameField: l.nameField(), UniqueNames: true, ContentNamed: !l.named},
+		Content:  target.Content{Fields: map[string]target.Field{l.key: {ServerOwned: true, Immutable: true}, "uuid": {ServerOwned: true}}},
+		Rules:    l, Briefer: l,
 	}
 	for name, f := range l.fields {
 		t.Fields[name] = target.Field{Default: f.preset, Guarded: f.guarded()}
@@ -67,7 +67,12 @@ func (l *list) Normalize(v value.Object) (value.Object, []error) {
 	return normal, faults
 }
 
-func (l *list) List(ctx context.Context) ([]target.Item, error) {
+func (l *list) List(ctx context.Context, _ target.Query) (target.Snapshot, error) {
+	items, err := l.readItems(ctx)
+	return target.Snapshot{Items: items}, err
+}
+
+func (l *list) readItems(ctx context.Context) ([]target.Item, error) {
 	items, keys := []target.Item{}, map[float64]bool{}
 	r, err := l.rows(ctx, l.path, url.Values{}, func(row value.Object) error {
 		v := l.live(row)
@@ -100,7 +105,7 @@ func (l *list) List(ctx context.Context) ([]target.Item, error) {
 	return items, nil
 }
 
-func (l *list) Write(ctx context.Context, step target.Step) (string, error) {
+func (l *list) Write(ctx context.Context, _ target.Snapshot, step target.Step) (string, error) {
 	if step.Op == target.Create {
 		return l.create(ctx, step.Value)
 	}

@@ -40,7 +40,7 @@ func TestRulesAgainstBruteForce(t *testing.T) {
 			declared = append(declared, v)
 		}
 		d.Add(declared...)
-		live, err := list.List(t.Context())
+		live, err := targettest.Items(t, list)
 		require.NoError(t, err)
 		var rules []target.Rule
 		var sets [][]bool
@@ -279,16 +279,16 @@ func TestAStandInTreatsTrafficAsItsRowDoes(t *testing.T) {
 		"later-feature": "manual", "sgt": names(7.0), "global-label": "Outbound", "comments": "ticket 7",
 	}))
 	list := opener(t, d)()
-	live, err := list.List(t.Context())
+	live, err := targettest.Items(t, list)
 	require.NoError(t, err)
 	v := list.Traits().StandIns.StandIn(live[0], "0123abcd", func(name string) bool { return name == "stand-in-0123abcd" })
-	_, err = list.Write(t.Context(), target.Step{Op: target.Create, Value: v})
+	_, err = list.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Create, Value: v})
 	require.NoError(t, err)
 
 	rows := d.Rows()
 	own := object{"policyid": nil, "q_origin_key": nil, "uuid": nil, "uuid-idx": nil, "name": nil, "comments": nil}
 	require.Equal(t, with(rows[0].Value, own, object{"global-label": ""}), with(rows[1].Value, own))
-	live, err = list.List(t.Context())
+	live, err = targettest.Items(t, list)
 	require.NoError(t, err)
 	require.Equal(t, []string{"", "0123abcd", "stand-in-0123abcd-2"}, []string{live[0].StandInFor, live[1].StandInFor, live[1].Name})
 	rules := list.Traits().Rules

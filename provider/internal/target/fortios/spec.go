@@ -13,12 +13,13 @@ import (
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 )
 
 // Spec is `target.fortios`.
 type Spec struct {
 	Table string `json:"table"`
-	VDOM  string `json:"vdom"`
+	VDOM  string `json:"vdom" locates:"true"`
 }
 
 // Config is the provider's config for it.
@@ -93,3 +94,6 @@ func ParseID(id string) (Spec, error) {
 	}
 	return Spec{Table: tab.path, VDOM: vdom}, nil
 }
+
+// Kind is `target.fortios`.
+var Kind = driver.NewKind("fortios", func(s Spec, c Config, env driver.Env) (target.Target, []error) { return New(s, c, env.HTTP) }, ParseID)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/fortios"
 )
 
@@ -55,7 +56,7 @@ func TestFaultsInTheConfig(t *testing.T) {
 		"fortiosToken: it holds a blank": {URL: "fw.example.com", Token: "Bearer s3cret"},
 	} {
 		list := open(t, fortios.Spec{}, config, nil)
-		_, err := list.List(t.Context())
+		_, err := list.List(t.Context(), target.Query{})
 		require.ErrorContains(t, err, want)
 		require.NotContains(t, err.Error()+list.Traits().Endpoint, "s3cret")
 	}

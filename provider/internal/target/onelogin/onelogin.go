@@ -32,9 +32,10 @@ func New(_ Spec, config Config, http *httpapi.Client) (target.Target, []error) {
 // Traits has no Rules, since every mapping that matches acts.
 func (m *mappings) Traits() target.Traits {
 	return target.Traits{
-		ID: resourceID, Address: resourceID, Endpoint: m.base,
-		Ordering: target.ByOrder, Landing: target.LandsInPlace,
-		NameField: "name", Fields: fields, Placed: enabled,
+		Location: target.Location{ID: resourceID, Address: resourceID, Endpoint: m.base},
+		Order:    target.Order{Ordering: target.ByOrder, Landing: target.LandsInPlace, Placed: enabled},
+		Identity: target.Identity{NameField: "name"},
+		Content:  target.Content{Fields: fields},
 	}
 }
 
@@ -43,7 +44,12 @@ func (*mappings) Normalize(v value.Object) (value.Object, []error) { return norm
 func (*mappings) Name(v value.Object) string { return value.Text(v["name"]) }
 
 // List returns the enabled mappings in order, then the disabled ones.
-func (m *mappings) List(ctx context.Context) ([]target.Item, error) {
+func (m *mappings) List(ctx context.Context, _ target.Query) (target.Snapshot, error) {
+	items, err := m.readItems(ctx)
+	return target.Snapshot{Items: items}, err
+}
+
+func (m *mappings) readItems(ctx context.Context) ([]target.Item, error) {
 	if m.unusable != nil {
 		return nil, m.unusable
 	}
@@ -104,7 +110,7 @@ func parseList(body []byte) ([]target.Item, error) {
 	return items, nil
 }
 
-func (m *mappings) Write(ctx context.Context, step target.Step) (string, error) {
+func (m *mappings) Write(ctx context.Context, _ target.Snapshot, step target.Step) (string, error) {
 	method, path := http.MethodPut, "/"+step.Item.ID
 	var body []byte
 	var err error

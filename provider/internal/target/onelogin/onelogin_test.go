@@ -195,7 +195,7 @@ func TestConfig(t *testing.T) {
 	for name, want := range map[string]string{"Acme\n": want, "acme.onelogin.com": want, "other.example/": "", "other.example#": ""} {
 		require.Equal(t, want, endpoint(onelogin.Config{}, map[string]string{"ONELOGIN_SUBDOMAIN": name}), name)
 	}
-	_, err := open(t, onelogin.Config{URL: "acme"}, nil).List(t.Context())
+	_, err := open(t, onelogin.Config{URL: "acme"}, nil).List(t.Context(), target.Query{})
 	for _, want := range []string{"oneloginUrl: not a URL", "ONELOGIN_CLIENT_ID", "ONELOGIN_CLIENT_SECRET"} {
 		require.ErrorContains(t, err, want)
 	}
@@ -224,18 +224,18 @@ func stubAll(t *testing.T, handle http.HandlerFunc) target.Target {
 func TestAStrangeReplyIsNeverAnEmptyList(t *testing.T) {
 	deep := `[{"id":1,"enabled":true,"actions":` + strings.Repeat("[", value.MaxDepth) + strings.Repeat("]", value.MaxDepth) + "}]"
 	for _, body := range []string{"", "null", "{}", "<html>", "[null]", `[{"name":"a"}]`, `[{"id":"1","enabled":true}]`, deep} {
-		_, err := stub(t, targettest.Reply(http.StatusOK, body)).List(t.Context())
+		_, err := stub(t, targettest.Reply(http.StatusOK, body)).List(t.Context(), target.Query{})
 		require.ErrorContains(t, err, "not a list of mappings", body)
 	}
-	_, err := stub(t, targettest.Reply(http.StatusNotFound, "")).List(t.Context())
+	_, err := stub(t, targettest.Reply(http.StatusNotFound, "")).List(t.Context(), target.Query{})
 	require.ErrorContains(t, err, "HTTP 404")
 	require.NotErrorIs(t, err, target.ErrNotFound, "a refresh would drop the resource")
-	_, err = stubAll(t, targettest.Reply(http.StatusOK, "<html>")).List(t.Context())
+	_, err = stubAll(t, targettest.Reply(http.StatusOK, "<html>")).List(t.Context(), target.Query{})
 	require.ErrorContains(t, err, "check that oneloginUrl")
 }
 
 func TestLargeIDsKeepEveryDigit(t *testing.T) {
-	id, err := stub(t, targettest.Reply(http.StatusCreated, `{"id":9007199254740993}`)).Write(t.Context(), target.Step{Op: target.Create, Value: mapping("a")})
+	id, err := stub(t, targettest.Reply(http.StatusCreated, `{"id":9007199254740993}`)).Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Create, Value: mapping("a")})
 	require.NoError(t, err)
 	require.Equal(t, "9007199254740993", id)
 }
@@ -245,7 +245,7 @@ func TestARefusedTokenIsRenewedOnce(t *testing.T) {
 	_, err := stub(t, func(w http.ResponseWriter, r *http.Request) {
 		calls++
 		targettest.Reply(http.StatusUnauthorized, `{"message":"Unauthorized"}`)(w, r)
-	}).List(t.Context())
+	}).List(t.Context(), target.Query{})
 	require.ErrorIs(t, err, target.ErrDenied)
 	require.ErrorContains(t, err, "Manage All")
 	require.Equal(t, 2, calls)
@@ -254,8 +254,8 @@ func TestARefusedTokenIsRenewedOnce(t *testing.T) {
 func TestAnEchoedTokenIsMasked(t *testing.T) {
 	for _, status := range []int{http.StatusBadRequest, http.StatusForbidden, http.StatusBadGateway} {
 		mappings := stub(t, targettest.Reply(status, "bad header: bearer "+token))
-		_, read := mappings.List(t.Context())
-		_, write := mappings.Write(t.Context(), target.Step{Op: target.Delete, Item: target.Item{ID: "1"}})
+		_, read := mappings.List(t.Context(), target.Query{})
+		_, write := mappings.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Delete, Item: target.Item{ID: "1"}})
 		require.ErrorContains(t, read, "bad header: bearer [secret]")
 		require.ErrorContains(t, write, "bad header: bearer [secret]")
 	}
@@ -265,7 +265,7 @@ func TestCredentialsFollowNoRedirect(t *testing.T) {
 	for _, status := range []int{http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect} {
 		redirect := targettest.Elsewhere(t, status)
 		for _, mappings := range []target.Target{stub(t, redirect), stubAll(t, redirect)} {
-			_, err := mappings.List(t.Context())
+			_, err := mappings.List(t.Context(), target.Query{})
 			require.ErrorContains(t, err, "refusing a redirect")
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 )
 
 const resourceID = "onelogin:mappings"
@@ -48,3 +50,6 @@ func (c Config) check() (base string, err error) {
 		httpapi.Setting{Name: "oneloginClientId", Value: c.ClientID, Env: "ONELOGIN_CLIENT_ID"},
 		httpapi.Setting{Name: "oneloginClientSecret", Value: c.ClientSecret, Env: "ONELOGIN_CLIENT_SECRET"}))
 }
+
+// Kind is `target.onelogin`.
+var Kind = driver.NewKind("onelogin", func(s Spec, c Config, env driver.Env) (target.Target, []error) { return New(s, c, env.HTTP) }, ParseID)

@@ -170,7 +170,7 @@ func TestRepliesThatContradictTheDescriptionNameTheInput(t *testing.T) {
 		{withIDs + ", pointer: /a, replace: {body: {a: '{items}'}}, paging: {style: cursor, pointer: /b}", `{"a": [], "b": 1}`, "page 3 repeats"},
 		{withIDs + ", pointer: /a, replace: {body: {a: '{items}'}}, paging: {style: cursor, pointer: /nxet, totalPointer: /n}", `{"a": [], "n": 1}`, "target.rest.paging: the pages hold 0 items of 1"},
 	} {
-		_, err := newStub(t, answering(c.reply)).open(c.description).List(t.Context())
+		_, err := newStub(t, answering(c.reply)).open(c.description).List(t.Context(), target.Query{})
 		require.ErrorContains(t, err, c.fault, c.reply)
 	}
 }

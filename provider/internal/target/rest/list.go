@@ -21,7 +21,12 @@ type row struct {
 	number float64
 }
 
-func (l *list) List(ctx context.Context) ([]target.Item, error) {
+func (l *list) List(ctx context.Context, _ target.Query) (target.Snapshot, error) {
+	items, err := l.readItems(ctx)
+	return target.Snapshot{Items: items}, err
+}
+
+func (l *list) readItems(ctx context.Context) ([]target.Item, error) {
 	all, err := l.readPages(ctx)
 	if err != nil {
 		return nil, err

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
@@ -118,23 +120,20 @@ func (l *list) describe() target.Traits {
 	s.URL = ""
 	settings, _ := json.Marshal(s) // it holds nothing but JSON values
 	t := target.Traits{
-		ID: "rest:" + origin + l.url.EscapedPath(),
-		// An array is the same list whether the path or the pointer leads to it.
-		Address:  strings.Join([]string{"rest", origin + strings.TrimSuffix(l.url.Path, "/") + s.Pointer, l.url.Query().Encode()}, "\x00"),
-		Settings: string(settings),
-
-		FixedFirst: s.FixedRows != nil && s.FixedRows.First,
-		NoIDs:      s.IDField == "",
-		NoEdit:     s.NoEdit,
+		Location: target.Location{
+			ID: "rest:" + origin + l.url.EscapedPath(),
+			// An array is the same list whether the path or the pointer leads to it.
+			Address:  strings.Join([]string{"rest", origin + strings.TrimSuffix(l.url.Path, "/") + s.Pointer, l.url.Query().Encode()}, "\x00"),
+			Settings: string(settings),
+		},
+		Order:    target.Order{FixedFirst: s.FixedRows != nil && s.FixedRows.First},
+		Identity: target.Identity{NoIDs: s.IDField == "", UniqueNames: s.UniqueNames || l.idIsName(), ContentNamed: l.name == nil},
+		Content: target.Content{
+			Fields: l.described, NoEdit: s.NoEdit, AddsNothing: l.exact, Unproven: l.exact,
+			ServerFieldsHint: diag.Textf("list what the server adds in [[target.rest.serverFields]], or in [[fieldDefaults]] if it is a default"),
+		},
 		// An index, like a version token, holds only for the list as it was read.
-		ReadEachWrite: s.ETag || l.anyUses("index"),
-		UniqueNames:   s.UniqueNames || l.idIsName(),
-		ContentNamed:  l.name == nil,
-		Exact:         l.exact,
-		Fields:        l.described,
-	}
-	if l.exact {
-		t.Excuse = "list what the server adds in target.rest.serverFields, or in fieldDefaults if it is a default"
+		Writing: target.Writing{ReadEachWrite: s.ETag || l.anyUses("index")},
 	}
 	if len(l.name) == 1 {
 		t.NameField = l.name[0]
@@ -163,3 +162,6 @@ func (l *list) describe() target.Traits {
 }
 
 func (l *list) Traits() target.Traits { return l.traits }
+
+// Kind is `target.rest`.
+var Kind = driver.NewKind("rest", func(s Spec, c Config, env driver.Env) (target.Target, []error) { return New(s, c, env.HTTP) }, nil)

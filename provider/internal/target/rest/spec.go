@@ -15,7 +15,7 @@ const (
 
 // Spec is `target.rest`. schema.json says what each field means.
 type Spec struct {
-	URL        string            `json:"url,omitempty"`
+	URL        string            `json:"url,omitempty" locates:"true"`
 	Ordering   string            `json:"ordering,omitempty" enum:"replace,ids,anchor,position,priority"`
 	Pointer    string            `json:"pointer,omitempty"`
 	OmitsEmpty bool              `json:"omitsEmpty,omitempty"`

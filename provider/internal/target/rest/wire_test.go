@@ -73,7 +73,7 @@ func (s *stub) writes() (lines []string) {
 }
 
 func listed(t testing.TB, list target.Target) []target.Item {
-	items, err := list.List(t.Context())
+	items, err := targettest.Items(t, list)
 	require.NoError(t, err)
 	return items
 }
@@ -133,7 +133,7 @@ func TestWhatEachStepSends(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			server := newStub(t, answering(three))
 			list := server.openAt("/rules?list=1", c.description)
-			_, err := list.Write(t.Context(), c.step(listed(t, list)))
+			_, err := list.Write(t.Context(), target.Snapshot{}, c.step(listed(t, list)))
 			require.NoError(t, err)
 			require.Equal(t, []string{c.sends}, server.writes())
 		})
@@ -143,7 +143,7 @@ func TestWhatEachStepSends(t *testing.T) {
 func TestAnIDThatWouldLeadToAnotherPathIsNotSent(t *testing.T) {
 	server := newStub(t, answering(`[{"id": ".."}]`))
 	list := server.open("ordering: ids, idField: id, reorder: {url: /order}")
-	_, err := list.Write(t.Context(), target.Step{Op: target.Delete, Item: listed(t, list)[0]})
+	_, err := list.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Delete, Item: listed(t, list)[0]})
 	require.ErrorContains(t, err, "cannot be part of a path")
 	require.Empty(t, server.writes())
 }
@@ -169,7 +169,7 @@ func TestANewIDIsTakenOnlyFromTheNewItem(t *testing.T) {
 			answering(map[string]string{http.MethodGet: `{"data": [{"id": 1, "name": "new"}]}`, http.MethodPost: reply}[r.Method])(w, r)
 		}).open(ids)
 		listed(t, list)
-		found, err := list.Write(t.Context(), target.Step{Op: target.Create, Value: value.Object{"name": "new"}})
+		found, err := list.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Create, Value: value.Object{"name": "new"}})
 		require.NoError(t, err)
 		require.Equal(t, id, found, reply)
 	}
@@ -187,7 +187,7 @@ func TestAnETagMayComeAsATrailer(t *testing.T) {
 	})
 	list := server.open("ordering: replace, etag: true")
 	listed(t, list)
-	_, err := list.Write(t.Context(), target.Step{Op: target.Commit})
+	_, err := list.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Commit})
 	require.ErrorIs(t, err, target.ErrStale)
 	require.Equal(t, `"v7"`, server.take()[1].header.Get("If-Match"))
 }
@@ -200,7 +200,7 @@ func TestOnlyTheAPIsOwn404SaysThatTheListIsGone(t *testing.T) {
 				return
 			}
 			http.Error(w, body, http.StatusNotFound)
-		}).open("ordering: replace, paging: {style: page}").List(t.Context())
+		}).open("ordering: replace, paging: {style: page}").List(t.Context(), target.Query{})
 		require.ErrorContains(t, err, "check target.rest.")
 		return err
 	}
@@ -230,7 +230,7 @@ func TestHeadersGoToTheirOriginOnly(t *testing.T) {
 	description := "ordering: ids, idField: id, paging: {style: link}, reorder: {url: '" + other.URL + "/order'}"
 
 	for path, fault := range map[string]string{"/moved": "refusing a redirect", "/paged": "the next page is on another server"} {
-		_, err := home.openAt(path, description).List(t.Context())
+		_, err := home.openAt(path, description).List(t.Context(), target.Query{})
 		require.ErrorContains(t, err, fault)
 		require.NotContains(t, err.Error(), "home-secret")
 	}
@@ -238,7 +238,7 @@ func TestHeadersGoToTheirOriginOnly(t *testing.T) {
 	require.Empty(t, keys(other))
 
 	list := home.open(description)
-	_, err := list.Write(t.Context(), target.Step{Op: target.Reorder, Order: listed(t, list)})
+	_, err := list.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Reorder, Order: listed(t, list)})
 	require.NoError(t, err)
 	require.Equal(t, []string{""}, keys(other))
 
@@ -262,7 +262,7 @@ func TestBadHeadersAreRefusedWithoutBeingShown(t *testing.T) {
 		{map[string]map[string]string{"https" + server.URL[len("http"):]: {"X-Key": "secret"}}, "restHeaders has nothing for " + server.URL},
 	} {
 		server.config.Headers = c.headers
-		_, err := server.open("ordering: replace").List(t.Context())
+		_, err := server.open("ordering: replace").List(t.Context(), target.Query{})
 		require.ErrorContains(t, err, c.fault)
 		require.NotContains(t, err.Error(), "secret")
 	}
@@ -276,7 +276,7 @@ func TestAFurtherPageIsNeverOverlooked(t *testing.T) {
 		}
 		answering(fmt.Sprintf(`[{"query": %q}]`, r.URL.RawQuery))(w, r)
 	})
-	_, err := server.open("ordering: replace").List(t.Context())
+	_, err := server.open("ordering: replace").List(t.Context(), target.Query{})
 	require.ErrorContains(t, err, "target.rest.paging: the reply links to a further page")
 	items := listed(t, server.open("ordering: replace, paging: {style: link}, query: {size: '9', v: '2'}"))
 	require.Len(t, items, 2)
@@ -290,7 +290,7 @@ func TestPagesThatShiftAreReadAgain(t *testing.T) {
 	} {
 		_, err := newStub(t, func(w http.ResponseWriter, r *http.Request) {
 			answering(map[string]string{"": `{"total": 4, "data": [{"id": 1}, {"id": 2}]}`, "offset=2": second}[r.URL.RawQuery])(w, r)
-		}).open(ids + ", paging: {style: offset, totalPointer: /total}").List(t.Context())
+		}).open(ids+", paging: {style: offset, totalPointer: /total}").List(t.Context(), target.Query{})
 		require.ErrorIs(t, err, target.ErrStale, name)
 	}
 }
@@ -305,20 +305,20 @@ func TestLimits(t *testing.T) {
 	}
 	t.Run("pages", func(t *testing.T) {
 		server := endless("")
-		_, err := server.open("ordering: replace, paging: {style: page}").List(t.Context())
+		_, err := server.open("ordering: replace, paging: {style: page}").List(t.Context(), target.Query{})
 		require.ErrorIs(t, err, value.ErrTooManyPages)
 		require.Len(t, server.take(), value.MaxPages)
 	})
 	t.Run("bytes of all pages", func(t *testing.T) {
 		server := endless(strings.Repeat(" ", value.MaxBytes/64))
-		_, err := server.open("ordering: replace, paging: {style: page}").List(t.Context())
+		_, err := server.open("ordering: replace, paging: {style: page}").List(t.Context(), target.Query{})
 		require.ErrorIs(t, err, value.ErrTooLarge)
 		require.Len(t, server.take(), 64)
 	})
 	t.Run("depth", func(t *testing.T) {
 		nested := func(depth int) error {
 			reply := "[" + strings.Repeat(`{"a":`, depth) + "1" + strings.Repeat("}", depth) + "]"
-			_, err := newStub(t, answering(reply)).open("ordering: replace").List(t.Context())
+			_, err := newStub(t, answering(reply)).open("ordering: replace").List(t.Context(), target.Query{})
 			return err
 		}
 		require.NoError(t, nested(value.MaxDepth))

@@ -13,7 +13,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
-func (l *list) Write(ctx context.Context, step target.Step) (string, error) {
+func (l *list) Write(ctx context.Context, _ target.Snapshot, step target.Step) (string, error) {
 	r, a := l.translate(step)
 	u, err := r.url.fill(a)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
@@ -54,4 +55,10 @@ func Reply(status int, body string) http.HandlerFunc {
 func Elsewhere(t testing.TB, status int) http.HandlerFunc {
 	url, _ := Stub(t, func(http.ResponseWriter, *http.Request) { t.Error("the other server was called") })
 	return http.RedirectHandler(url, status).ServeHTTP
+}
+
+// Items reads a list with no regard to an earlier read.
+func Items(t testing.TB, list target.Target) ([]target.Item, error) {
+	snapshot, err := list.List(t.Context(), target.Query{})
+	return snapshot.Items, err
 }

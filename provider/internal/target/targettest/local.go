@@ -47,17 +47,17 @@ type watched struct {
 	*local
 }
 
-func (w watched) List(ctx context.Context) ([]target.Item, error) {
+func (w watched) List(ctx context.Context, q target.Query) (target.Snapshot, error) {
 	if w.traffic.Listings++; w.fault(fake.Listing) != fake.None {
-		return nil, errors.New("input/output error")
+		return target.Snapshot{}, errors.New("input/output error")
 	}
-	return w.Target.List(ctx)
+	return w.Target.List(ctx, q)
 }
 
-func (w watched) Write(ctx context.Context, step target.Step) (id string, err error) {
+func (w watched) Write(ctx context.Context, on target.Snapshot, step target.Step) (id string, err error) {
 	fault := w.fault(fake.Write)
 	if fault == fake.None || fault == fake.LostReply {
-		id, err = w.Target.Write(context.WithoutCancel(ctx), step)
+		id, err = w.Target.Write(context.WithoutCancel(ctx), on, step)
 	}
 	w.traffic.States = append(w.traffic.States, w.Rows())
 	switch fault {

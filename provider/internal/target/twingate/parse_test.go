@@ -59,15 +59,15 @@ func FuzzIDs(f *testing.F) {
 		if len(faults)+len(more) > 0 {
 			return
 		}
-		a, b := one.Traits().Scoped, other.Traits().Scoped
+		a, b := one.Traits().Partitions, other.Traits().Partitions
 		spec, err := ParseID(strings.TrimPrefix(one.Traits().ID, "twingate:"))
 		require.NoError(t, err)
-		require.Equal(t, a.Scopes(), spec.ResourceIDs)
-		resourceID, groupID = a.Scopes()[0], b.Scopes()[0]
-		edge := a.Edge(resourceID, groupID)
-		require.Equal(t, edge, b.Edge(groupID, resourceID))
-		require.True(t, a.Reaches(edge) && b.Reaches(edge))
-		require.False(t, a.Reaches(a.Edge(resourceID+":", groupID)))
+		require.Equal(t, a.All(), spec.ResourceIDs)
+		resourceID, groupID = a.All()[0], b.All()[0]
+		edge := a.ItemID(resourceID, groupID)
+		require.Equal(t, edge, b.ItemID(groupID, resourceID))
+		require.True(t, a.Holds(edge) && b.Holds(edge))
+		require.False(t, a.Holds(a.ItemID(resourceID+":", groupID)))
 	})
 }
 

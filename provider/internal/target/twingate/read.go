@@ -189,7 +189,13 @@ func (l *listing) groupEdges(ctx context.Context, ids []string) (map[string]map[
 
 // List sorts the edges, which have no order of their own. A deleted object among
 // others merely has none: ErrNotFound would make a refresh forget theirs too.
-func (a *access) List(ctx context.Context) ([]target.Item, error) {
+func (a *access) List(ctx context.Context, q target.Query) (target.Snapshot, error) {
+	a.widen(q.Partitions)
+	items, err := a.readItems(ctx)
+	return target.Snapshot{Items: items}, err
+}
+
+func (a *access) readItems(ctx context.Context) ([]target.Item, error) {
 	if a.unusable != nil {
 		return nil, a.unusable
 	}
@@ -212,8 +218,8 @@ func (a *access) List(ctx context.Context) ([]target.Item, error) {
 	for _, scope := range slices.Sorted(maps.Keys(found)) {
 		a.exists[scope] = true
 		for _, name := range slices.Sorted(maps.Keys(found[scope])) {
-			id := a.Edge(scope, name)
-			items = append(items, target.Item{ID: id, UID: id, Name: name, Scope: scope, Value: a.valueOf(name, found[scope][name])})
+			id := a.ItemID(scope, name)
+			items = append(items, target.Item{ID: id, UID: id, Name: name, Partition: scope, Value: a.valueOf(name, found[scope][name])})
 		}
 	}
 	return items, nil

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 )
 
 // kind is a kind of object at the end of an edge, as GraphQL and resource IDs name it.
@@ -30,9 +32,9 @@ func (k kind) words() string { return strings.Replace(string(k), "A", " a", 1) }
 
 // Spec is `target.twingate`. It has exactly one list, which may be empty.
 type Spec struct {
-	ResourceIDs       []string `json:"resourceIds"`
-	GroupIDs          []string `json:"groupIds"`
-	ServiceAccountIDs []string `json:"serviceAccountIds"`
+	ResourceIDs       []string `json:"resourceIds" locates:"true"`
+	GroupIDs          []string `json:"groupIds" locates:"true"`
+	ServiceAccountIDs []string `json:"serviceAccountIds" locates:"true"`
 }
 
 func (s *Spec) ids(k kind) *[]string {
@@ -112,3 +114,6 @@ func (c Config) check() (base string, err error) {
 	return strings.TrimSuffix(base, "/api/graphql"),
 		errors.Join(err, httpapi.Require(httpapi.Setting{Name: "twingateToken", Value: c.Token, Env: "TWINGATE_API_TOKEN"}))
 }
+
+// Kind is `target.twingate`.
+var Kind = driver.NewKind("twingate", func(s Spec, c Config, env driver.Env) (target.Target, []error) { return New(s, c, env.HTTP) }, ParseID)

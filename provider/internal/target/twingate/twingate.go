@@ -50,8 +50,11 @@ func New(s Spec, config Config, http *httpapi.Client) (target.Target, []error) {
 
 func (a *access) Traits() target.Traits {
 	return target.Traits{
-		ID: resourceID(a.side, a.scopes), Address: "twingate:" + string(a.side), Endpoint: a.base,
-		Ordering: target.Unordered, UniqueNames: true, Fields: fields, Scoped: a, Briefer: a,
+		Location:   target.Location{ID: resourceID(a.side, a.scopes), Address: "twingate:" + string(a.side), Endpoint: a.base},
+		Order:      target.Order{Ordering: target.Unordered},
+		Identity:   target.Identity{UniqueNames: true},
+		Content:    target.Content{Fields: fields},
+		Partitions: a, Briefer: a,
 	}
 }
 
@@ -59,9 +62,9 @@ func (a *access) Normalize(v value.Object) (value.Object, []error) { return a.si
 
 func (a *access) Name(v value.Object) string { return a.side.otherEnd(v).id }
 
-func (a *access) Scopes() []string { return a.scopes }
+func (a *access) All() []string { return a.scopes }
 
-func (a *access) Widen(scopes []string) {
+func (a *access) widen(scopes []string) {
 	a.covered = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.covered, scopes))))
 }
 
@@ -73,12 +76,12 @@ func (a *access) ends(scope, name string) (resourceID, principalID string) {
 	return name, scope
 }
 
-func (a *access) Edge(scope, name string) string {
+func (a *access) ItemID(scope, name string) string {
 	resourceID, principalID := a.ends(scope, name)
 	return escaper.Replace(resourceID) + ":" + escaper.Replace(principalID)
 }
 
-func (a *access) Reaches(edge string) bool {
+func (a *access) Holds(edge string) bool {
 	resourceID, principalID, _ := strings.Cut(edge, ":")
 	scope, _ := a.ends(resourceID, principalID)
 	return a.reached[scope]

@@ -29,7 +29,7 @@ func (n tenant) owner(spec *twingate.Spec) *targettest.World {
 }
 
 func (n tenant) list(spec twingate.Spec) ([]target.Item, error) {
-	return open(n.t, spec, config(n.URL), n.Client(n.t)).List(n.t.Context())
+	return targettest.Items(n.t, open(n.t, spec, config(n.URL), n.Client(n.t)))
 }
 
 func TestTheFewestWritesFromThePrincipalsSide(t *testing.T) {
@@ -299,12 +299,12 @@ func TestConfig(t *testing.T) {
 	require.Equal(t, "https://acme.us1.twingate.com", endpoint(twingate.Config{}, "acme", "us1.twingate.com"))
 	require.Empty(t, endpoint(twingate.Config{}, "other.example/", ""))
 
-	_, err := open(t, resources("a"), twingate.Config{}, nil).List(t.Context())
+	_, err := open(t, resources("a"), twingate.Config{}, nil).List(t.Context(), target.Query{})
 	require.ErrorContains(t, err, "TWINGATE_NETWORK")
 	require.ErrorContains(t, err, "TWINGATE_API_TOKEN")
 
 	n := newTenant(t, twingatefake.Options{})
-	_, err = open(t, resources("a"), twingate.Config{URL: n.URL, Token: "wrong"}, n.Client(t)).List(t.Context())
+	_, err = open(t, resources("a"), twingate.Config{URL: n.URL, Token: "wrong"}, n.Client(t)).List(t.Context(), target.Query{})
 	require.ErrorIs(t, err, target.ErrDenied)
 	require.Equal(t, 1, n.Take().Requests)
 }
@@ -315,17 +315,17 @@ func stub(t *testing.T, handle http.HandlerFunc) target.Target {
 	return open(t, resources("a"), config(url), client)
 }
 
-var removal = target.Step{Op: target.Commit, Steps: []target.Step{{Op: target.Delete, Item: target.Item{Scope: "a", Name: "eng"}}}}
+var removal = target.Step{Op: target.Commit, Steps: []target.Step{{Op: target.Delete, Item: target.Item{Partition: "a", Name: "eng"}}}}
 
 func TestAStrangeReplyIsNeitherAnEmptyListNorASuccess(t *testing.T) {
 	for _, body := range []string{"", "<html>", "null", "{}", `{"data":null}`, `{"data":{}}`, `{"data":[]}`} {
-		_, err := stub(t, targettest.Reply(http.StatusOK, body)).List(t.Context())
+		_, err := stub(t, targettest.Reply(http.StatusOK, body)).List(t.Context(), target.Query{})
 		require.ErrorContains(t, err, "check the network's name", body)
-		_, err = stub(t, targettest.Reply(http.StatusOK, body)).Write(t.Context(), removal)
+		_, err = stub(t, targettest.Reply(http.StatusOK, body)).Write(t.Context(), target.Snapshot{}, removal)
 		require.ErrorIs(t, err, target.ErrUnsure, body)
 	}
 	for _, access := range []string{`null`, `{"edges":[]}`, `{"totalCount":1,"edges":[]}`, `{"totalCount":1,"edges":[null]}`, `{"totalCount":0,"pageInfo":{"hasNextPage":true}}`} {
-		_, err := stub(t, targettest.Reply(http.StatusOK, `{"data":{"o0":{"access":`+access+`}}}`)).List(t.Context())
+		_, err := stub(t, targettest.Reply(http.StatusOK, `{"data":{"o0":{"access":`+access+`}}}`)).List(t.Context(), target.Query{})
 		require.Error(t, err, access)
 		require.NotErrorIs(t, err, target.ErrNotFound)
 	}
@@ -337,16 +337,16 @@ func TestTheLimitOnPages(t *testing.T) {
 	_, err := stub(t, func(w http.ResponseWriter, _ *http.Request) {
 		pages++
 		fmt.Fprintf(w, `{"data":{"o0":{"access":{"totalCount":99999,"pageInfo":{"hasNextPage":true},"edges":[{"node":{"id":"g%d"}}]}}}}`, pages)
-	}).List(t.Context())
+	}).List(t.Context(), target.Query{})
 	require.ErrorIs(t, err, value.ErrTooManyPages)
 	require.Equal(t, value.MaxPages, pages)
 }
 
 func TestTheTokenFollowsNoRedirectToAnotherHost(t *testing.T) {
 	access := stub(t, targettest.Elsewhere(t, http.StatusPermanentRedirect))
-	_, err := access.List(t.Context())
+	_, err := access.List(t.Context(), target.Query{})
 	require.ErrorContains(t, err, "refusing a redirect")
-	_, err = access.Write(t.Context(), removal)
+	_, err = access.Write(t.Context(), target.Snapshot{}, removal)
 	require.ErrorContains(t, err, "refusing a redirect")
 }
 
@@ -361,7 +361,7 @@ func TestARedirectIsMetOnce(t *testing.T) {
 		fmt.Fprint(w, `{"data":{"resourceAccessRemove":{"ok":true}}}`)
 	})
 	for range 2 {
-		_, err := access.Write(t.Context(), removal)
+		_, err := access.Write(t.Context(), target.Snapshot{}, removal)
 		require.NoError(t, err)
 	}
 	require.Equal(t, []string{"/api/graphql/", "/us1/api/graphql/", "/us1/api/graphql/"}, paths)

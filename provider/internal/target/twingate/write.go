@@ -37,7 +37,7 @@ type mutation struct {
 }
 
 // Write takes a Commit. The API allows 20 writes a minute, so it sends the fewest.
-func (a *access) Write(ctx context.Context, commit target.Step) (string, error) {
+func (a *access) Write(ctx context.Context, _ target.Snapshot, commit target.Step) (string, error) {
 	if err := a.vet(ctx, commit.Steps); err != nil {
 		return "", err
 	}
@@ -72,7 +72,7 @@ func (a *access) vet(ctx context.Context, steps []target.Step) error {
 		return !known
 	}
 	for _, step := range steps {
-		scope, other := end{a.side, step.Item.Scope}, a.side.otherEnd(step.Value)
+		scope, other := end{a.side, step.Item.Partition}, a.side.otherEnd(step.Value)
 		if step.Op == target.Create && !a.exists[scope.id] && isNew(scope) {
 			faults = append(faults, fmt.Errorf("there is no %s %q; correct the id in %ss, or remove it", a.side.words(), scope.id, a.side.field()))
 		}
@@ -99,7 +99,7 @@ func (a *access) vet(ctx context.Context, steps []target.Step) error {
 
 func (a *access) change(step target.Step) change {
 	c := change{removes: step.Op == target.Delete, settings: value.Object{}}
-	c.resourceID, c.principalID = a.ends(step.Item.Scope, step.Item.Name)
+	c.resourceID, c.principalID = a.ends(step.Item.Partition, step.Item.Name)
 	for _, name := range settings {
 		if step.Op == target.Create && step.Value[name] != nil || step.Op == target.Edit && slices.Contains(step.Changed, name) {
 			c.settings[name] = step.Value[name]
