@@ -4,6 +4,7 @@ package driver
 import (
 	"reflect"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
@@ -30,6 +31,8 @@ type Kind struct {
 // Env is what all targets of one provider instance share.
 type Env struct {
 	HTTP *httpapi.Client
+	// Hosts holds the SSH connections. Kinds that use it have host.Config as their settings.
+	Hosts *host.Pool
 	// InsecureHosts are the hosts whose identity is not verified.
 	InsecureHosts []string
 }
