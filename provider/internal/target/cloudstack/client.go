@@ -40,7 +40,7 @@ type client struct {
 	http              *httpapi.Client
 	endpoint          string
 	apiKey, secretKey string
-	fault             error // of the config
+	configErr         error // what keeps the config from being used
 }
 
 func newClient(c Config, h *httpapi.Client) *client {
@@ -49,7 +49,7 @@ func newClient(c Config, h *httpapi.Client) *client {
 	err = errors.Join(err, httpapi.Require(
 		httpapi.Setting{Name: "cloudstackApiKey", Value: c.APIKey, Env: envAPIKey},
 		httpapi.Setting{Name: "cloudstackSecretKey", Value: c.SecretKey, Env: envSecretKey}))
-	return &client{http: h, endpoint: endpoint, apiKey: c.APIKey, secretKey: c.SecretKey, fault: err}
+	return &client{http: h, endpoint: endpoint, apiKey: c.APIKey, secretKey: c.SecretKey, configErr: err}
 }
 
 func (c *client) read(ctx context.Context, command string, p params) (result, error) {
@@ -63,8 +63,8 @@ func (c *client) write(ctx context.Context, command string, p params) (result, e
 // call always posts: a URL has no room for the order of 200 rules, and a signed
 // one in an access log can be replayed.
 func (c *client) call(ctx context.Context, command string, p params, write bool) (result, error) {
-	if c.fault != nil {
-		return result{}, c.fault
+	if c.configErr != nil {
+		return result{}, c.configErr
 	}
 	form := sign(c.secretKey, p.with(params{
 		"command": command, "response": "json", "apiKey": c.apiKey,

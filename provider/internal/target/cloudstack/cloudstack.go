@@ -1,5 +1,11 @@
 // Package cloudstack is the target for the permissions of a CloudStack role or
-// project role. What it assumes of the server is from apache/cloudstack 4.x; the
+// project role: one list of allow and deny rules, in which the first match decides.
+//
+// The server appends each new rule and takes a whole order in one call. It can edit
+// only a rule's permission, so any other change is a delete and a create. For that
+// reason Normalize refuses all that the server would, before anything is deleted.
+//
+// What the package assumes of the server is from apache/cloudstack 4.x, and the
 // comments name the Java classes.
 package cloudstack
 
@@ -10,11 +16,13 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
+// role is the permissions of one role or project role.
 type role struct {
 	spec   Spec
 	client *client
@@ -68,34 +76,35 @@ func (r *role) Normalize(v value.Object) (value.Object, []error) { return normal
 func (r *role) Name(v value.Object) string { return value.Text(v["rule"]) }
 
 func (r *role) List(ctx context.Context, _ target.Query) (target.Snapshot, error) {
-	items, err := r.readItems(ctx)
-	return target.Snapshot{Items: items}, err
-}
-
-func (r *role) readItems(ctx context.Context) ([]target.Item, error) {
 	// Without a role's id the server would list the rules of every role.
 	if err := errors.Join(r.spec.faults()...); err != nil {
-		return nil, err
+		return target.Snapshot{}, err
 	}
 	res, err := r.client.read(ctx, "list"+r.noun+"Permissions", r.address)
-	switch {
-	case r.namesNoRole(err):
-		return nil, r.notFound()
-	case r.spec.ProjectID != "" && httpapi.Refused(err, statusInternal):
-		// Rules that outlive their project crash ListProjectRolePermissionsCmd.
-		if gone := r.exists(ctx); errors.Is(gone, target.ErrNotFound) {
-			return nil, gone
-		}
-		return nil, err
-	case err != nil:
-		return nil, err
+	if err != nil {
+		return target.Snapshot{}, r.explainFailedList(ctx, err)
 	}
 	items, err := r.items(res)
 	if err == nil && len(items) == 0 {
 		// A deleted role lists just like an empty one.
-		err = r.exists(ctx)
+		err = r.checkExists(ctx)
 	}
-	return items, err
+	return target.Snapshot{Items: items}, err
+}
+
+// explainFailedList returns target.ErrNotFound if the role is gone, and else err.
+func (r *role) explainFailedList(ctx context.Context, err error) error {
+	if r.namesNoRole(err) {
+		return r.notFound()
+	}
+	if r.spec.ProjectID != "" && httpapi.Refused(err, statusInternal) {
+		// Rules that outlive their project crash ListProjectRolePermissionsCmd.
+		gone := r.checkExists(ctx)
+		if errors.Is(gone, target.ErrNotFound) {
+			return gone
+		}
+	}
+	return err
 }
 
 func (r *role) items(res result) ([]target.Item, error) {
@@ -124,8 +133,8 @@ func (r *role) items(res result) ([]target.Item, error) {
 	return items, nil
 }
 
-// exists goes by the rows, since ListRolesCmd counts a deleted role too.
-func (r *role) exists(ctx context.Context) error {
+// checkExists goes by the rows, since ListRolesCmd counts a deleted role too.
+func (r *role) checkExists(ctx context.Context) error {
 	res, err := r.client.read(ctx, "list"+r.noun+"s", r.lookup)
 	if r.namesNoRole(err) {
 		return r.notFound()
@@ -146,9 +155,9 @@ func (r *role) namesNoRole(err error) bool {
 
 func (r *role) notFound() error {
 	if r.spec.ProjectID != "" {
-		return fmt.Errorf("%w: there is no role %s in a project %s; check projectId and projectRoleId", target.ErrNotFound, r.id, r.spec.ProjectID)
+		return diag.New(diag.Missing, "%w: there is no role %s in a project %s; check [[projectId]] and [[projectRoleId]]", target.ErrNotFound, r.id, r.spec.ProjectID)
 	}
-	return fmt.Errorf("%w: there is no role %s that this account can see; check roleId", target.ErrNotFound, r.id)
+	return diag.New(diag.Missing, "%w: there is no role %s that this account can see; check [[roleId]]", target.ErrNotFound, r.id)
 }
 
 func (r *role) Write(ctx context.Context, _ target.Snapshot, step target.Step) (string, error) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
@@ -28,7 +29,7 @@ var (
 // made again with another description, so a refusal then would leave it missing.
 func normalize(v value.Object) (value.Object, []error) {
 	out := value.Object{}
-	var faults []error
+	var faults diag.List
 	for _, field := range value.Keys(v) {
 		read, known := readers[field]
 		text, isText := v[field].(string)
@@ -42,14 +43,14 @@ func normalize(v value.Object) (value.Object, []error) {
 			out[field], err = read(text)
 		}
 		if err != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", field, err))
+			faults.Field(field, "%w", err)
 		}
 	}
 	if v["rule"] == nil {
-		faults = append(faults, errors.New(`rule: give an API name or a pattern, such as listZones or "list*"`))
+		faults.Field("rule", `give an API name or a pattern, such as listZones or "list*"`)
 	}
 	if v["permission"] == nil {
-		faults = append(faults, errors.New("permission: give allow or deny"))
+		faults.Field("permission", "give allow or deny")
 	}
 	return out, faults
 }

@@ -2,11 +2,11 @@ package cloudstack
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
@@ -41,7 +41,8 @@ func refused(err error, status int, words string) bool {
 // unwrap returns no fields if the body is not the API's.
 func unwrap(body []byte) (key string, fields map[string]json.RawMessage) {
 	var envelope map[string]map[string]json.RawMessage
-	if json.Unmarshal(body, &envelope) == nil && len(envelope) == 1 {
+	err := json.Unmarshal(body, &envelope)
+	if err == nil && len(envelope) == 1 {
 		for key, fields = range envelope {
 			break
 		}
@@ -66,9 +67,9 @@ func decode(command string, reply *httpapi.Response, write bool) (result, error)
 	switch {
 	case fields["errorcode"] != nil:
 		text := errorText(fields)
-		err = httpapi.Refusal{Err: fmt.Errorf("%w%s", reply.Err(text), wayOut(reply.Status, text)), Status: reply.Status, Own: true}
+		err = httpapi.Refusal{Err: withAdvice(reply, text), Status: reply.Status, Own: true}
 	case !reply.OK():
-		err = fmt.Errorf("%w%s", reply.Err(""), wayOut(reply.Status, ""))
+		err = withAdvice(reply, "")
 	// The key of a write's reply varies: DeleteProjectRolePermissionCmd leaves it "null".
 	case fields != nil && (write || key == strings.ToLower(command)+"response"):
 		return result{command, fields}, nil
@@ -76,25 +77,27 @@ func decode(command string, reply *httpapi.Response, write bool) (result, error)
 		err = fmt.Errorf("the reply is not CloudStack's; %w", target.ErrUnsure)
 	default:
 		// Its text is left out, since a listing may hold secrets.
-		err = errors.New("the reply is not CloudStack's JSON" + checkURL)
+		err = diag.New(diag.Failed, "the reply is not CloudStack's JSON; "+checkURL)
 	}
 	return result{}, fmt.Errorf("%s: %w", command, err)
 }
 
-const checkURL = "; check that cloudstackUrl ends with /client/api"
+const checkURL = "check that [[cloudstackUrl]] ends with /client/api"
 
-func wayOut(status int, text string) string {
+// withAdvice describes a refusal by the server's words, and adds the way out if one is known.
+func withAdvice(reply *httpapi.Response, words string) error {
+	err := reply.Err(words)
 	switch {
-	case status == http.StatusUnauthorized:
-		return "; check cloudstackApiKey, cloudstackSecretKey and this machine's clock"
-	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
-		return checkURL
-	case status == statusUnavailable:
-		return "; use the keys of an account whose role allows this command"
-	case strings.Contains(text, "for Default roles"):
-		return "; built-in roles are read-only, so clone it with createRole and manage the clone"
+	case reply.Status == http.StatusUnauthorized:
+		return diag.New(diag.Failed, "%w; check [[cloudstackApiKey]], [[cloudstackSecretKey]] and this machine's clock", err)
+	case reply.Status == http.StatusNotFound, reply.Status == http.StatusMethodNotAllowed:
+		return diag.New(diag.Failed, "%w; "+checkURL, err)
+	case reply.Status == statusUnavailable:
+		return fmt.Errorf("%w; use the keys of an account whose role allows this command", err)
+	case strings.Contains(words, "for Default roles"):
+		return fmt.Errorf("%w; built-in roles are read-only, so clone it with createRole and manage the clone", err)
 	default:
-		return ""
+		return err
 	}
 }
 
@@ -116,9 +119,7 @@ func listed[T any](res result, key string) (rows []T, err error) {
 // created returns the id of the row under key, or "" if the reply does not tell.
 func (res result) created(key string) string {
 	var p permission
-	if json.Unmarshal(res.fields[key], &p) != nil {
-		return ""
-	}
+	_ = json.Unmarshal(res.fields[key], &p) // the id stays empty if there is none
 	return p.ID
 }
 

@@ -3,10 +3,10 @@ package cloudstack
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 )
@@ -52,18 +52,18 @@ func (s Spec) canonical() Spec {
 func (s Spec) faults() (faults []error) {
 	needsUUID := func(field, id, command string) {
 		if !uuid.MatchString(id) {
-			faults = append(faults, fmt.Errorf("%s: %q is not a UUID; give the id that %s shows", field, id, command))
+			faults = append(faults, diag.At(field, "%q is not a UUID; give the id that %s shows", id, command))
 		}
 	}
 	switch inProject := s.ProjectID != "" || s.ProjectRoleID != ""; {
 	case inProject == (s.RoleID != ""):
-		return []error{errors.New("roleId: give either roleId, or projectId and projectRoleId")}
+		return []error{diag.At("roleId", "give either [[roleId]], or [[projectId]] and [[projectRoleId]]")}
 	case !inProject:
 		needsUUID("roleId", s.RoleID, "listRoles")
 	case s.ProjectID == "":
-		return []error{errors.New("projectId: a project role needs the id of its project too")}
+		return []error{diag.At("projectId", "a project role needs the id of its project too")}
 	case s.ProjectRoleID == "":
-		return []error{errors.New("projectRoleId: give the id of one of the project's roles too")}
+		return []error{diag.At("projectRoleId", "give the id of one of the project's roles too")}
 	default:
 		needsUUID("projectId", s.ProjectID, "listProjects")
 		needsUUID("projectRoleId", s.ProjectRoleID, "listProjectRoles")
@@ -84,7 +84,8 @@ func ParseID(id string) (Spec, error) {
 	if project, role, ok := strings.Cut(id, "/"); ok {
 		s = Spec{ProjectID: project, ProjectRoleID: role}
 	}
-	if s = s.canonical(); len(s.faults()) > 0 {
+	s = s.canonical()
+	if len(s.faults()) > 0 {
 		return s, errors.New(`write it like "cloudstack:<roleId>" or "cloudstack:<projectId>/<projectRoleId>", with UUIDs`)
 	}
 	return s, nil

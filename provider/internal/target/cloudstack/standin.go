@@ -20,7 +20,8 @@ func (standIns) StandIn(item target.Item, tag string, taken func(name string) bo
 		return nil
 	}
 	for text := stars.ReplaceAllLiteralString(item.Name, "*"); len(text) < maxLength; {
-		if text = strings.Replace(text, "*", "**", 1); !taken(text) {
+		text = strings.Replace(text, "*", "**", 1)
+		if !taken(text) {
 			return value.Object{"rule": text, "permission": item.Value["permission"], "description": target.StandInMark + tag}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
@@ -18,7 +19,7 @@ import (
 type api struct {
 	client                *httpapi.Client
 	endpoint, token, vdom string
-	unusable              error // what the config lacks
+	configErr             error // what keeps the config from being used
 }
 
 // reply is the envelope of every answer.
@@ -38,8 +39,8 @@ type reply struct {
 
 // call sends one request to a path under /api/v2/cmdb. body may be nil.
 func (a *api) call(ctx context.Context, method, path string, query url.Values, body value.Object) (*reply, error) {
-	if a.unusable != nil {
-		return nil, a.unusable
+	if a.configErr != nil {
+		return nil, a.configErr
 	}
 	query.Set("vdom", a.vdom)
 	request := httpapi.Request{
@@ -71,27 +72,24 @@ func (a *api) decode(response *httpapi.Response) (*reply, error) {
 	err := json.Unmarshal(response.Body, r)
 	switch {
 	case !response.OK() || r.Status == "error":
-		err = response.Err(r.words())
-		if advice := a.advice(response.Status); advice != "" {
-			err = fmt.Errorf("%w; %s", err, advice)
-		}
-		return r, httpapi.Refusal{Err: err, Status: response.Status, Own: r.Status == "error"}
+		return r, httpapi.Refusal{Err: a.withAdvice(response.Err(r.words()), response.Status), Status: response.Status, Own: r.Status == "error"}
 	case err != nil || r.Status != "success":
-		return r, fmt.Errorf("%s does not answer like FortiOS (%s); check fortiosUrl", a.endpoint, response.Excerpt())
+		return r, diag.New(diag.Failed, "%s does not answer like FortiOS (%s); check [[fortiosUrl]]", a.endpoint, response.Excerpt())
 	case r.VDOM != "" && r.VDOM != a.vdom:
-		return r, fmt.Errorf("the device answers for the VDOM %q, not %q; check target.fortios.vdom", r.VDOM, a.vdom)
+		return r, diag.New(diag.Failed, "the device answers for the VDOM %q, not %q; check [[target.fortios.vdom]]", r.VDOM, a.vdom)
 	}
 	return r, nil
 }
 
-func (a *api) advice(status int) string {
+// withAdvice adds the way out to a refusal of the token.
+func (a *api) withAdvice(err error, status int) error {
 	switch status {
 	case http.StatusUnauthorized:
-		return "check fortiosToken and its trusted hosts before trying again, as three bad tries lock this address out"
+		return diag.New(diag.Failed, "%w; check [[fortiosToken]] and its trusted hosts before trying again, as three bad tries lock this address out", err)
 	case http.StatusForbidden:
-		return fmt.Sprintf("check that the VDOM %q exists and that the token's profile may use this table in it", a.vdom)
+		return fmt.Errorf("%w; check that the VDOM %q exists and that the token's profile may use this table in it", err, a.vdom)
 	default:
-		return ""
+		return err
 	}
 }
 
@@ -142,7 +140,8 @@ func (a *api) rows(ctx context.Context, path string, query url.Values, each func
 
 func (r *reply) eachRow(each func(row value.Object) error) error {
 	var rows []json.RawMessage
-	if err := json.Unmarshal(r.Results, &rows); err != nil || rows == nil {
+	err := json.Unmarshal(r.Results, &rows)
+	if err != nil || rows == nil {
 		return errors.New("the reply holds no list of results")
 	}
 	if r.LimitReached || r.MatchedCount > len(rows) {

@@ -31,9 +31,9 @@ type field struct {
 	// idle fields mean nothing until another, guarded one is set.
 	idle bool
 
-	member  string // what the elements of a list are keyed by
-	ordered bool   // their order has a meaning
-	most    int    // characters
+	memberKey string // what the elements of a list are keyed by
+	ordered   bool   // their order has a meaning
+	maxLength int    // in characters; 0 if there is no known limit
 }
 
 func (f field) guarded() bool {
@@ -69,18 +69,18 @@ func switchedOn(r role) field { return choice(r, on, off) }
 
 func idle(preset any) field { return field{role: narrows, preset: preset, idle: true} }
 
-func members(r role, key string) field { return field{role: r, preset: []any{}, member: key} }
+func members(r role, key string) field { return field{role: r, preset: []any{}, memberKey: key} }
 
 // pools are used in the order given.
-func pools(r role) field { return field{role: r, preset: []any{}, member: "name", ordered: true} }
+func pools(r role) field { return field{role: r, preset: []any{}, memberKey: "name", ordered: true} }
 
 // common has the fields of all tables, from the schema of FortiOS 7.6.5 and rows
 // of 6.4 to 7.4. A name means the same wherever it occurs, but for what a table
 // overrides; a field that a table or a version lacks is simply never read.
 var common = fields{}.
-	with(field{role: note, preset: "", most: 35}, "name").
-	with(field{role: note, preset: "", most: 1023}, "comments").
-	with(field{role: note, preset: "", most: 63}, "label global-label").
+	with(field{role: note, preset: "", maxLength: 35}, "name").
+	with(field{role: note, preset: "", maxLength: 1023}, "comments").
+	with(field{role: note, preset: "", maxLength: 63}, "label global-label").
 	with(scalar(note, ""), "comment").
 	with(choice(note, "utm", "all", off), "logtraffic").
 	with(switchedOff(note), "logtraffic-start log-http-transaction capture-packet").

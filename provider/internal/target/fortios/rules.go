@@ -44,9 +44,15 @@ type rule struct {
 	facets  [facets][]string
 }
 
-func (l *list) Fallback() string { return l.fallback }
+// rules reads the rows of a table, knowing the device's virtual IPs if vips is not nil.
+type rules struct {
+	*table
+	vips *vips
+}
 
-func (l *list) Rule(v value.Object) target.Rule {
+func (l rules) Fallback() string { return l.fallback }
+
+func (l rules) Rule(v value.Object) target.Rule {
 	if v["status"] == off {
 		return nil
 	}

@@ -1,4 +1,14 @@
-// Package fortios is the target for an ordered table of a FortiGate.
+// Package fortios is the target for an ordered table of a FortiGate, such as its
+// firewall policies.
+//
+// A row has up to 190 fields, and each firmware adds some. The package knows those
+// that decide a match or a verdict (fields.go, tables.go) and passes the others on.
+// Declared and live values get one spelling (values.go), so the core can compare
+// them without knowing FortiOS.
+//
+// A table is always read whole in one request, because pages would not be one
+// snapshot. The device gives ids out again, so rows are recognised by their uuids.
+// A refused token is never tried twice, since that locks the caller out.
 package fortios
 
 import (
@@ -11,6 +21,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
@@ -44,19 +55,19 @@ func New(spec Spec, config Config, client *httpapi.Client) (target.Target, []err
 	if spec.Table == unknownTable.path {
 		tab = unknownTable
 	} else if err != nil {
-		faults = append(faults, fmt.Errorf("table: %w", err))
+		faults = append(faults, diag.At("table", "%w", err))
 	}
 	// Left to the device, it would be the management VDOM, and two spellings of
 	// one list could not be told to be the same.
 	vdom := cmp.Or(strings.TrimSpace(spec.VDOM), "root")
 	if strings.ContainsAny(vdom, ",*") {
-		faults = append(faults, errors.New("vdom: a list or * would write to several VDOMs; name one, and use a resource for each"))
+		faults = append(faults, diag.At("vdom", "a list or * would write to several VDOMs; name one, and use a resource for each"))
 	}
 	if len(faults) > 0 {
 		return nil, faults
 	}
-	t := &list{table: tab, api: api{client: client, vdom: vdom, token: config.Token}, declaredKeys: map[float64]bool{}}
-	t.endpoint, t.unusable = config.endpoint()
+	t := &list{table: tab, api: api{client: client, vdom: vdom, token: config.Token}}
+	t.endpoint, t.configErr = config.endpoint()
 	return t, nil
 }
 
@@ -76,7 +87,7 @@ func (c Config) endpoint() (string, error) {
 	base, err := httpapi.BaseURL(httpapi.Setting{Name: "fortiosUrl", Value: c.URL, Env: "FORTIOS_ACCESS_HOSTNAME"})
 	base, _, _ = strings.Cut(base, "/api/v2")
 	if strings.ContainsFunc(c.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		err = errors.Join(err, errors.New("fortiosToken: it holds a blank or a character that no token has; give the token alone"))
+		err = errors.Join(err, diag.At("fortiosToken", "it holds a blank or a character that no token has; give the token alone"))
 	}
 	return base, errors.Join(err, httpapi.Require(httpapi.Setting{Name: "fortiosToken", Value: c.Token, Env: "FORTIOS_ACCESS_TOKEN"}))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
@@ -24,22 +25,23 @@ func bookkeeping(name string) bool {
 // normalize is Target.Normalize.
 func (t *table) normalize(v value.Object) (value.Object, []error) {
 	out := make(value.Object, len(v))
-	var faults []error
+	var faults diag.List
 	for _, name := range value.Keys(v) {
 		if bookkeeping(name) || v[name] == nil {
 			continue
 		}
 		normal, err := t.declared(name, v[name])
 		if err != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", name, err))
+			faults.Field(name, "%w", err)
 		}
-		if out[name] = normal; name == t.key && normal == 0.0 {
+		out[name] = normal
+		if name == t.key && normal == 0.0 {
 			delete(out, name) // as in the API, 0 lets the device choose
 		}
 	}
 	for _, name := range t.required {
 		if blank(out[name]) {
-			faults = append(faults, fmt.Errorf("%s: %s needs it; %s", name, t.path, hintFor(name)))
+			faults.Field(name, "%s needs it; %s", t.path, hintFor(name))
 		}
 	}
 	return out, faults
@@ -77,9 +79,9 @@ func (t *table) declared(name string, v any) (any, error) {
 	switch {
 	case err != nil:
 	case name == "name" && known && !t.named:
-		err = fmt.Errorf("rows of %s have no name; tell them apart by %s, or give the item a key", t.path, t.key)
-	case f.most > 0 && utf8.RuneCountInString(text) > f.most:
-		err = fmt.Errorf("longer than the %d characters that FortiOS allows; shorten it", f.most)
+		err = diag.New(diag.Invalid, "rows of %s have no name; tell them apart by %s, or give the item a [[key]]", t.path, t.key)
+	case f.maxLength > 0 && utf8.RuneCountInString(text) > f.maxLength:
+		err = fmt.Errorf("longer than the %d characters that FortiOS allows; shorten it", f.maxLength)
 	case name == t.comment && target.StandInTag(text) != "":
 		err = errors.New("this text marks a temporary stand-in, which a later run would delete; reword it")
 	}
@@ -186,23 +188,23 @@ func (f field) element(e any) (any, error) {
 				rest[name] = v
 			}
 		}
-		if f.member == "" {
+		if f.memberKey == "" {
 			return plain(rest), nil
 		}
-		e = rest[f.member]
+		e = rest[f.memberKey]
 	}
 	id, isID := wholeNumber(e)
 	switch _, isNumber := e.(float64); {
-	case f.member == "id" && isID:
+	case f.memberKey == "id" && isID:
 		return id, nil
-	case f.member == "id":
+	case f.memberKey == "id":
 		return nil, errors.New("give a list of numbers, as in [15] or [{id: 15}]")
-	case f.member == "" && isNumber:
+	case f.memberKey == "" && isNumber:
 		return e, nil
 	case isNumber || value.Kind(e) == value.Kind("") && e != "":
 		return value.Text(e), nil
 	}
-	return nil, fmt.Errorf(`give a list of names, as in ["a"] or [{%s: "a"}]`, cmp.Or(f.member, "name"))
+	return nil, fmt.Errorf(`give a list of names, as in ["a"] or [{%s: "a"}]`, cmp.Or(f.memberKey, "name"))
 }
 
 // plain shortens an element of a list that this package does not know, where
@@ -236,7 +238,7 @@ func (f field) wire(v any) any {
 	for i, e := range elements {
 		switch e.(type) {
 		case string:
-			out[i] = value.Object{cmp.Or(f.member, "name"): e}
+			out[i] = value.Object{cmp.Or(f.memberKey, "name"): e}
 		case float64:
 			out[i] = value.Object{"id": e}
 		default:

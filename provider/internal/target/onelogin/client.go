@@ -13,6 +13,7 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
@@ -22,7 +23,7 @@ type client struct {
 	http   *httpapi.Client
 	config Config
 	base   string
-	token  string
+	token  string // the latest access token, which is kept like an open connection
 }
 
 // call returns the reply, whatever its status. All users of a credential share
@@ -59,13 +60,13 @@ func (c *client) signIn(ctx context.Context) error {
 	token, err := grant.Token(context.WithValue(ctx, oauth2.HTTPClient, httpapi.Standard(c.http.Do)))
 	if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		reply := &httpapi.Response{Status: refused.Response.StatusCode, Body: refused.Body}
-		return fmt.Errorf("%w; check oneloginUrl, oneloginClientId and oneloginClientSecret", reply.Err(words(reply.Body)))
+		return diag.New(diag.Failed, "%w; check [[oneloginUrl]], [[oneloginClientId]] and [[oneloginClientSecret]]", reply.Err(words(reply.Body)))
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return failed.Err
 	}
 	if err != nil {
-		return fmt.Errorf("%w; check that oneloginUrl is the account's URL", err)
+		return diag.New(diag.Failed, "%w; check that [[oneloginUrl]] is the account's URL", err)
 	}
 	c.token = token.AccessToken
 	return nil
@@ -104,7 +105,10 @@ func words(body []byte) string {
 			Message []string
 		}
 	}
-	if len(body) > value.MaxItemBytes || json.Unmarshal(body, &reply) != nil {
+	if len(body) > value.MaxItemBytes {
+		return ""
+	}
+	if err := json.Unmarshal(body, &reply); err != nil {
 		return ""
 	}
 	text := cmp.Or(reply.Message, reply.Status.Message)

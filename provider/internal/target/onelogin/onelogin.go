@@ -1,5 +1,9 @@
 // Package onelogin is the target for OneLogin's user mappings: one ordered list
 // of enabled mappings, and the disabled ones, which have no place.
+//
+// Programs never give a position. The API has no partial update, and a write with a
+// missing or stale position moves the mapping, so each write looks its position up
+// at the last moment. Every mapping that matches acts, so the list has no verdicts.
 package onelogin
 
 import (
@@ -18,15 +22,16 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
+// mappings is the user mappings of one account.
 type mappings struct {
 	client
-	unusable error // what is wrong with the config
+	configErr error // what keeps the config from being used
 }
 
 // New returns the target. Its spec can have no faults.
 func New(_ Spec, config Config, http *httpapi.Client) (target.Target, []error) {
 	base, err := config.check()
-	return &mappings{client: client{http: http, config: config, base: base}, unusable: err}, nil
+	return &mappings{client: client{http: http, config: config, base: base}, configErr: err}, nil
 }
 
 // Traits has no Rules, since every mapping that matches acts.
@@ -45,36 +50,31 @@ func (*mappings) Name(v value.Object) string { return value.Text(v["name"]) }
 
 // List returns the enabled mappings in order, then the disabled ones.
 func (m *mappings) List(ctx context.Context, _ target.Query) (target.Snapshot, error) {
-	items, err := m.readItems(ctx)
-	return target.Snapshot{Items: items}, err
-}
-
-func (m *mappings) readItems(ctx context.Context) ([]target.Item, error) {
-	if m.unusable != nil {
-		return nil, m.unusable
+	if m.configErr != nil {
+		return target.Snapshot{}, m.configErr
 	}
 	var items []target.Item
 	seen := map[string]bool{}
 	for _, query := range []string{"", "?enabled=false"} {
 		reply, err := m.call(ctx, http.MethodGet, query, nil)
 		if err != nil {
-			return nil, err
+			return target.Snapshot{}, err
 		}
 		if !reply.OK() {
-			return nil, m.refusal(reply)
+			return target.Snapshot{}, m.refusal(reply)
 		}
 		listed, err := parseList(reply.Body)
 		if err != nil {
-			return nil, fmt.Errorf("the reply is not a list of mappings: %w", err)
+			return target.Snapshot{}, fmt.Errorf("the reply is not a list of mappings: %w", err)
 		}
 		for _, item := range listed {
 			if seen[item.ID] {
-				return nil, fmt.Errorf("mapping %s is listed twice: %w", item.ID, target.ErrStale)
+				return target.Snapshot{}, fmt.Errorf("mapping %s is listed twice: %w", item.ID, target.ErrStale)
 			}
 			items, seen[item.ID] = append(items, item), true
 		}
 	}
-	return items, nil
+	return target.Snapshot{Items: items}, nil
 }
 
 // stored is what the server owns of a mapping.
@@ -85,14 +85,16 @@ type stored struct {
 
 func parseList(body []byte) ([]target.Item, error) {
 	var raws []json.RawMessage
-	if err := json.Unmarshal(body, &raws); err != nil || raws == nil {
+	err := json.Unmarshal(body, &raws)
+	if err != nil || raws == nil {
 		return nil, cmp.Or(err, errors.New("it is null"))
 	}
 	items, places := make([]target.Item, len(raws)), make(map[string]stored, len(raws))
 	for i, raw := range raws {
 		var s stored
 		v, err := value.DecodeObject(raw)
-		if err = cmp.Or(err, json.Unmarshal(raw, &s)); err != nil {
+		err = cmp.Or(err, json.Unmarshal(raw, &s))
+		if err != nil {
 			return nil, err
 		}
 		if s.ID == 0 || v["enabled"] == nil {
@@ -145,7 +147,8 @@ func (m *mappings) Write(ctx context.Context, _ target.Snapshot, step target.Ste
 		return "", m.refusal(reply)
 	case step.Op == target.Create:
 		var made stored
-		if json.Unmarshal(reply.Body, &made) == nil && made.ID != 0 {
+		err := json.Unmarshal(reply.Body, &made)
+		if err == nil && made.ID != 0 {
 			return strconv.FormatInt(made.ID, 10), nil
 		}
 	}
@@ -159,7 +162,8 @@ func (m *mappings) body(ctx context.Context, step target.Step) ([]byte, error) {
 	if step.Op == target.Edit && step.From >= 0 {
 		slot = &step.Item
 	}
-	if v["position"] = nil; enabled(v) && slot != nil {
+	v["position"] = nil
+	if enabled(v) && slot != nil {
 		position, err := m.position(ctx, slot.ID)
 		if err != nil {
 			return nil, fmt.Errorf("looking up the position of mapping %s: %w", slot.ID, err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
@@ -40,8 +41,9 @@ func normalize(v value.Object) (value.Object, []error) {
 		case "name":
 			out[name] = r.text(name, field)
 		case "match":
-			if out[name] = strings.ToLower(strings.TrimSpace(value.Text(field))); out[name] != "all" && out[name] != "any" {
-				r.At(name, "%s is not valid; give all or any", value.Canonical(field))
+			out[name] = strings.ToLower(strings.TrimSpace(value.Text(field)))
+			if out[name] != "all" && out[name] != "any" {
+				r.Field(name, "%s is not valid; give all or any", value.Canonical(field))
 			}
 		case "enabled":
 			out[name] = r.flag(name, field)
@@ -50,37 +52,38 @@ func normalize(v value.Object) (value.Object, []error) {
 		case "actions":
 			out[name] = r.list(name, field, r.action)
 		case "position":
-			r.At(name, "nobody types a position here; leave it out, which appends the mapping, and use the order of items or placement to put it elsewhere")
+			r.Field(name, "nobody types a position here; leave it out, which appends the mapping, and use the order of [[items]] or [[placement]] to put it elsewhere")
 		case "id":
-			r.At(name, "OneLogin chooses it; leave it out, and set adopt to take over a mapping of this name")
+			r.Field(name, "OneLogin chooses it; leave it out, and set [[adopt]] to take over a mapping of this name")
 		default:
-			r.At(name, "no such field; the fields are name, match, enabled, conditions and actions")
+			r.Field(name, "no such field; the fields are name, match, enabled, conditions and actions")
 		}
 	}
 	if strings.TrimSpace(value.Text(v["name"])) == "" {
-		r.At("name", "give the mapping a name")
+		r.Field("name", "give the mapping a name")
 	}
 	maps.DeleteFunc(out, func(name string, field any) bool { return value.Equal(field, fields[name].Default) })
-	return out, r.Faults
+	return out, r.List
 }
 
 // reader collects the faults of one value.
-type reader struct{ target.Faults }
+type reader struct{ diag.List }
 
 // text takes numbers and booleans too, which YAML makes of unquoted ids and words.
 func (r *reader) text(path string, v any) string {
 	switch v.(type) {
 	case string, float64, bool:
 	default:
-		r.At(path, "found %s; give text", value.Kind(v))
+		r.Field(path, "found %s; give text", value.Kind(v))
 	}
 	return value.Text(v)
 }
 
 func (r *reader) word(path string, v any) string {
 	word, _ := v.(string)
-	if word = strings.TrimSpace(word); word == "" {
-		r.At(path, "give one of the names that OneLogin lists for it, as text")
+	word = strings.TrimSpace(word)
+	if word == "" {
+		r.Field(path, "give one of the names that OneLogin lists for it, as text")
 	}
 	return word
 }
@@ -88,7 +91,7 @@ func (r *reader) word(path string, v any) string {
 func (r *reader) flag(path string, v any) bool {
 	word := strings.ToLower(strings.TrimSpace(value.Text(v)))
 	if word != "true" && word != "false" {
-		r.At(path, "%s is not valid; give true or false", value.Canonical(v))
+		r.Field(path, "%s is not valid; give true or false", value.Canonical(v))
 	}
 	return word != "false"
 }
@@ -96,7 +99,7 @@ func (r *reader) flag(path string, v any) bool {
 func (r *reader) list(path string, v any, element func(path string, v any) any) []any {
 	list, ok := v.([]any)
 	if !ok {
-		r.At(path, "found %s; give a list", value.Kind(v))
+		r.Field(path, "found %s; give a list", value.Kind(v))
 	}
 	out := make([]any, len(list))
 	for i, e := range list {
@@ -108,11 +111,11 @@ func (r *reader) list(path string, v any, element func(path string, v any) any) 
 func (r *reader) object(path string, v any, names ...string) (value.Object, bool) {
 	o, ok := v.(value.Object)
 	if !ok {
-		r.At(path, "found %s; give an object with %s", value.Kind(v), strings.Join(names, ", "))
+		r.Field(path, "found %s; give an object with %s", value.Kind(v), strings.Join(names, ", "))
 	}
 	for _, name := range value.Keys(o) {
 		if !slices.Contains(names, name) {
-			r.At(path+"."+name, "no such field; the fields are %s", strings.Join(names, ", "))
+			r.Field(path+"."+name, "no such field; the fields are %s", strings.Join(names, ", "))
 		}
 	}
 	return o, ok

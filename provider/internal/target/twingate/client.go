@@ -11,6 +11,7 @@ import (
 
 	graphql "github.com/hasura/go-graphql-client"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
@@ -19,12 +20,12 @@ import (
 // client sends GraphQL. Users' text travels only in variables.
 type client struct {
 	http  *httpapi.Client
-	url   string
+	url   string // it follows the redirect to the network's region, and is kept like an open connection
 	token string
 }
 
 // errNotTheAPI marks a reply that says nothing about the call.
-var errNotTheAPI = errors.New("the reply is not from Twingate's API; check the network's name in twingateUrl")
+var errNotTheAPI = diag.New(diag.Failed, "the reply is not from Twingate's API; check the network's name in [[twingateUrl]]")
 
 // send decodes the data of the reply into out. about has the object that each
 // top-level field is about, for an error that does not name it.
@@ -37,7 +38,8 @@ func (c *client) send(ctx context.Context, document string, variables value.Obje
 	if list, ok := errors.AsType[graphql.Errors](err); ok {
 		return explain(list, about)
 	}
-	if err = errors.Join(err, json.Unmarshal(data, out)); err != nil {
+	err = errors.Join(err, json.Unmarshal(data, out))
+	if err != nil {
 		return fmt.Errorf("%w (%w)", errNotTheAPI, err)
 	}
 	return nil
@@ -74,8 +76,9 @@ func (c *client) do(ctx context.Context, r httpapi.Request) (*httpapi.Response, 
 		c.url = reply.URL.String() // so that a redirect is met once
 		return reply, nil
 	}
-	if err = reply.Err(""); errors.Is(err, target.ErrDenied) {
-		err = fmt.Errorf("%w; twingateToken must be a token of this network that may read and write", err)
+	err = reply.Err("")
+	if errors.Is(err, target.ErrDenied) {
+		err = diag.New(diag.Failed, "%w; [[twingateToken]] must be a token of this network that may read and write", err)
 	}
 	return nil, err
 }

@@ -80,7 +80,8 @@ func (c *client) fetch(ctx context.Context, ends []end, selection string, cursor
 	objects := make([]*object, len(ends))
 	for i := range ends {
 		var answered bool
-		if objects[i], answered = data[fmt.Sprintf("o%d", i)]; !answered {
+		objects[i], answered = data[fmt.Sprintf("o%d", i)]
+		if !answered {
 			return nil, errNotTheAPI
 		}
 	}
@@ -105,7 +106,8 @@ func (l *listing) edges(ctx context.Context, k kind, ids []string) (map[string]m
 		most = groupsPerRequest
 	}
 	for len(queue) > 0 {
-		if l.requests++; l.requests > value.MaxPages {
+		l.requests++
+		if l.requests > value.MaxPages {
 			return nil, value.ErrTooManyPages
 		}
 		batch := queue[:min(len(queue), most)]
@@ -126,7 +128,8 @@ func (l *listing) edges(ctx context.Context, k kind, ids []string) (map[string]m
 			if found[e.id] == nil {
 				found[e.id], totals[e] = map[string]edge{}, *p.TotalCount
 			}
-			if !p.addTo(found[e.id], totals[e]) {
+			fits := p.addTo(found[e.id], totals[e])
+			if !fits {
 				return nil, fmt.Errorf("the pages of %s %q do not add up: %w", k.words(), e.id, target.ErrStale)
 			}
 			if p.PageInfo.HasNextPage {
@@ -179,7 +182,8 @@ func (l *listing) groupEdges(ctx context.Context, ids []string) (map[string]map[
 	for resourceID, groupIDs := range further {
 		for _, groupID := range groupIDs {
 			var ok bool
-			if found[groupID][resourceID], ok = rest[resourceID][groupID]; !ok {
+			found[groupID][resourceID], ok = rest[resourceID][groupID]
+			if !ok {
 				return nil, fmt.Errorf("group %q lists resource %q, which does not list it: %w", groupID, resourceID, target.ErrStale)
 			}
 		}
@@ -190,40 +194,40 @@ func (l *listing) groupEdges(ctx context.Context, ids []string) (map[string]map[
 // List sorts the edges, which have no order of their own. A deleted object among
 // others merely has none: ErrNotFound would make a refresh forget theirs too.
 func (a *access) List(ctx context.Context, q target.Query) (target.Snapshot, error) {
-	a.widen(q.Partitions)
-	items, err := a.readItems(ctx)
-	return target.Snapshot{Items: items}, err
-}
-
-func (a *access) readItems(ctx context.Context) ([]target.Item, error) {
-	if a.unusable != nil {
-		return nil, a.unusable
+	if a.configErr != nil {
+		return target.Snapshot{}, a.configErr
 	}
+	ids := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.partitions, q.Partitions))))
 	l := listing{client: a.client}
 	var found map[string]map[string]edge
 	var err error
 	if a.side == group {
-		found, err = l.groupEdges(ctx, a.covered)
+		found, err = l.groupEdges(ctx, ids)
 	} else {
-		found, err = l.edges(ctx, a.side, a.covered)
+		found, err = l.edges(ctx, a.side, ids)
 	}
 	if err != nil {
-		return nil, err
+		return target.Snapshot{}, err
 	}
-	if len(found) == 0 && len(a.scopes) > 0 {
-		return nil, fmt.Errorf("%w: Twingate has no %s %q", target.ErrNotFound, a.side.words(), a.scopes[0])
+	if len(found) == 0 && len(a.partitions) > 0 {
+		return target.Snapshot{}, fmt.Errorf("%w: Twingate has no %s %q", target.ErrNotFound, a.side.words(), a.partitions[0])
 	}
 	var items []target.Item
-	a.exists = map[string]bool{}
-	for _, scope := range slices.Sorted(maps.Keys(found)) {
-		a.exists[scope] = true
-		for _, name := range slices.Sorted(maps.Keys(found[scope])) {
-			id := a.ItemID(scope, name)
-			items = append(items, target.Item{ID: id, UID: id, Name: name, Partition: scope, Value: a.valueOf(name, found[scope][name])})
+	exists := existing{}
+	for _, partition := range slices.Sorted(maps.Keys(found)) {
+		exists[partition] = true
+		for _, name := range slices.Sorted(maps.Keys(found[partition])) {
+			id := a.ItemID(partition, name)
+			items = append(items, target.Item{ID: id, UID: id, Name: name, Partition: partition, Value: a.valueOf(name, found[partition][name])})
 		}
 	}
-	return items, nil
+	return target.Snapshot{Items: items, Memo: exists}, nil
 }
+
+// existing has the partitions that a read found.
+type existing map[string]bool
+
+func (existing) IsMemo() {}
 
 func (a *access) valueOf(name string, e edge) value.Object {
 	other := a.side.otherEnds()[0]

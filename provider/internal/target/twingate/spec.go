@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
@@ -26,6 +27,9 @@ var kinds = []kind{resource, group, serviceAccount}
 
 // field is the field of a value that holds an id of this kind.
 func (k kind) field() string { return string(k) + "Id" }
+
+// input is the field of the spec that lists ids of this kind.
+func (k kind) input() diag.Input { return diag.Input(k.field() + "s") }
 
 // words is the kind in a message.
 func (k kind) words() string { return strings.Replace(string(k), "A", " a", 1) }
@@ -46,11 +50,12 @@ func (s *Spec) ids(k kind) *[]string {
 func (s Spec) side() (side kind, ids []string, faults []error) {
 	set := slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return *s.ids(k) == nil })
 	if len(set) != 1 {
-		return "", nil, []error{errors.New("resourceIds: give exactly one of resourceIds, groupIds and serviceAccountIds, for the side that this resource controls")}
+		return "", nil, []error{diag.At("resourceIds", "give exactly one of [[resourceIds]], [[groupIds]] and [[serviceAccountIds]], for the side that this resource controls")}
 	}
 	for i, id := range *s.ids(set[0]) {
-		if id = strings.TrimSpace(id); id == "" {
-			faults = append(faults, fmt.Errorf("%ss[%d]: the id is empty; give one or remove it", set[0].field(), i))
+		id = strings.TrimSpace(id)
+		if id == "" {
+			faults = append(faults, diag.At(fmt.Sprintf("%s[%d]", set[0].input(), i), "the id is empty; give one or remove it"))
 		} else {
 			ids = append(ids, id)
 		}
@@ -76,7 +81,8 @@ func ParseID(text string) (Spec, error) {
 	side, escaped, _ := strings.Cut(text, "/")
 	at := slices.IndexFunc(kinds, func(k kind) bool { return strings.EqualFold(string(k), side) })
 	id, err := url.PathUnescape(escaped)
-	switch id = strings.TrimSpace(id); {
+	id = strings.TrimSpace(id)
+	switch {
 	case err != nil:
 		return s, err
 	case at < 0 || id == "":

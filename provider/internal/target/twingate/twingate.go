@@ -1,12 +1,18 @@
 // Package twingate is the target for access in Twingate: an unordered set of
 // edges between resources and principals, which are groups or service accounts.
-// A target sees it from one side. The ids listed for that side are its scopes,
-// and an item is named by the id at the other end.
+//
+// A target sees that set from one side. The ids that the program lists for that
+// side are its partitions, and an item is named by the id at the other end.
+//
+// The API allows few calls a minute, so one read asks about many objects and one
+// write changes many edges. Writes name only the edges that change, and so never
+// remove one that another writer has just added.
 package twingate
 
 import (
 	"context"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -21,36 +27,31 @@ type end struct {
 	id   string
 }
 
+// access is the edges of some objects of one kind.
 type access struct {
 	*client
-	base     string
-	unusable error // what is wrong with the config
+	base      string
+	configErr error // what keeps the config from being used
 
-	side    kind
-	scopes  []string
-	reached map[string]bool // the scopes, as edge ids spell them
-	covered []string        // the scopes, and those that were widened to
-	exists  map[string]bool // which of these the latest List found
+	side       kind
+	partitions []string // sorted
 }
 
 // New returns the target, or the faults of the spec.
 func New(s Spec, config Config, http *httpapi.Client) (target.Target, []error) {
-	side, scopes, faults := s.side()
+	side, ids, faults := s.side()
 	if side == "" {
 		return nil, faults
 	}
-	a := &access{side: side, scopes: scopes, covered: scopes, reached: map[string]bool{}}
-	for _, scope := range scopes {
-		a.reached[escaper.Replace(scope)] = true
-	}
-	a.base, a.unusable = config.check()
+	a := &access{side: side, partitions: ids}
+	a.base, a.configErr = config.check()
 	a.client = &client{http: http, url: a.base + "/api/graphql/", token: config.Token}
 	return a, faults
 }
 
 func (a *access) Traits() target.Traits {
 	return target.Traits{
-		Location:   target.Location{ID: resourceID(a.side, a.scopes), Address: "twingate:" + string(a.side), Endpoint: a.base},
+		Location:   target.Location{ID: resourceID(a.side, a.partitions), Address: "twingate:" + string(a.side), Endpoint: a.base},
 		Order:      target.Order{Ordering: target.Unordered},
 		Identity:   target.Identity{UniqueNames: true},
 		Content:    target.Content{Fields: fields},
@@ -62,29 +63,27 @@ func (a *access) Normalize(v value.Object) (value.Object, []error) { return a.si
 
 func (a *access) Name(v value.Object) string { return a.side.otherEnd(v).id }
 
-func (a *access) All() []string { return a.scopes }
+func (a *access) All() []string { return a.partitions }
 
-func (a *access) widen(scopes []string) {
-	a.covered = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.covered, scopes))))
-}
-
-// ends puts an item's scope and name in the order of the API.
-func (a *access) ends(scope, name string) (resourceID, principalID string) {
+// ends puts an item's partition and name in the order of the API.
+func (a *access) ends(partition, name string) (resourceID, principalID string) {
 	if a.side == resource {
-		return scope, name
+		return partition, name
 	}
-	return name, scope
+	return name, partition
 }
 
-func (a *access) ItemID(scope, name string) string {
-	resourceID, principalID := a.ends(scope, name)
+func (a *access) ItemID(partition, name string) string {
+	resourceID, principalID := a.ends(partition, name)
 	return escaper.Replace(resourceID) + ":" + escaper.Replace(principalID)
 }
 
 func (a *access) Holds(edge string) bool {
 	resourceID, principalID, _ := strings.Cut(edge, ":")
-	scope, _ := a.ends(resourceID, principalID)
-	return a.reached[scope]
+	partition, _ := a.ends(resourceID, principalID)
+	id, _ := url.PathUnescape(partition) // ItemID escaped it
+	_, found := slices.BinarySearch(a.partitions, id)
+	return found
 }
 
 // Brief keeps approvalMode only beside an access policy that uses it.

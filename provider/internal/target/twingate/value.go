@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
@@ -62,11 +63,11 @@ func (k kind) normalize(v value.Object) (value.Object, []error) {
 			out[name] = r.id(name, field)
 			named++
 		case name == k.field() || name == group.field() || name == serviceAccount.field():
-			r.At(name, "the target's %ss are that side of the edge; give only %s here", k.field(), strings.Join(ends, " or "))
+			r.Field(name, "the target's %s are that side of the edge; give only %s here", k.input(), strings.Join(ends, " or "))
 		case !slices.Contains(settings, name):
-			r.At(name, "no such field; the fields are %s", strings.Join(slices.Concat(ends, settings), ", "))
+			r.Field(name, "no such field; the fields are %s", strings.Join(slices.Concat(ends, settings), ", "))
 		case k == serviceAccount || v[serviceAccount.field()] != nil:
-			r.At(name, "an edge to a service account has no settings; leave it out")
+			r.Field(name, "an edge to a service account has no settings; leave it out")
 		case name == securityPolicy:
 			out[name] = r.id(name, field)
 		case name == expiry:
@@ -78,20 +79,21 @@ func (k kind) normalize(v value.Object) (value.Object, []error) {
 		}
 	}
 	if named == 0 {
-		r.At(strings.Join(ends, " or "), "give the other end of the edge")
+		r.Field(strings.Join(ends, " or "), "give the other end of the edge")
 	} else if named > 1 {
-		r.At(strings.Join(ends, " and "), "an item is one edge; give each an item of its own")
+		r.Field(strings.Join(ends, " and "), "an item is one edge; give each an item of its own")
 	}
-	return out, r.Faults
+	return out, r.List
 }
 
 // reader collects the faults of one value.
-type reader struct{ target.Faults }
+type reader struct{ diag.List }
 
 func (r *reader) id(path string, v any) string {
 	id, _ := v.(string)
-	if id = strings.TrimSpace(id); id == "" {
-		r.At(path, "%s is not an id; give the text that Twingate shows as the id", value.Canonical(v))
+	id = strings.TrimSpace(id)
+	if id == "" {
+		r.Field(path, "%s is not an id; give the text that Twingate shows as the id", value.Canonical(v))
 	}
 	return id
 }
@@ -99,7 +101,7 @@ func (r *reader) id(path string, v any) string {
 func (r *reader) choice(path string, v any, valid ...string) string {
 	word := strings.ToUpper(strings.TrimSpace(value.Text(v)))
 	if !slices.Contains(valid, word) {
-		r.At(path, "%q is not valid; give one of %s", value.Text(v), strings.Join(valid, ", "))
+		r.Field(path, "%q is not valid; give one of %s", value.Text(v), strings.Join(valid, ", "))
 	}
 	return word
 }
@@ -107,7 +109,7 @@ func (r *reader) choice(path string, v any, valid ...string) string {
 func (r *reader) time(path string, v any) string {
 	text, ok := instant(value.Text(v))
 	if !ok {
-		r.At(path, "%s is not a time with a zone; write it like 2030-01-31T18:00:00Z", value.Canonical(v))
+		r.Field(path, "%s is not a time with a zone; write it like 2030-01-31T18:00:00Z", value.Canonical(v))
 	}
 	return text
 }
@@ -115,7 +117,8 @@ func (r *reader) time(path string, v any) string {
 // instant spells a time in UTC and whole seconds, or returns text as it is.
 func instant(text string) (string, bool) {
 	t, err := time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1))
-	if t = t.UTC(); err != nil || t.Year() < 1 || t.Year() > 9999 {
+	t = t.UTC()
+	if err != nil || t.Year() < 1 || t.Year() > 9999 {
 		return text, false
 	}
 	return t.Format(time.RFC3339), true
@@ -125,12 +128,12 @@ func (r *reader) policy(v any) value.Object {
 	const duration, hour, year = "durationSeconds", 3600, 365 * 24 * 3600
 	given, ok := v.(value.Object)
 	if !ok {
-		r.At(accessPolicy, "found %s; give an object with mode and %s", value.Kind(v), duration)
+		r.Field(accessPolicy, "found %s; give an object with mode and %s", value.Kind(v), duration)
 		return value.Object{}
 	}
 	for _, name := range value.Keys(given) {
 		if name != "mode" && name != duration {
-			r.At(accessPolicy+"."+name, "no such field; the fields are mode and %s", duration)
+			r.Field(accessPolicy+"."+name, "no such field; the fields are mode and %s", duration)
 		}
 	}
 	mode := r.choice(accessPolicy+".mode", given["mode"], "MANUAL", "AUTO_LOCK", "ACCESS_REQUEST")
@@ -138,9 +141,9 @@ func (r *reader) policy(v any) value.Object {
 	switch seconds, _ := strconv.ParseFloat(strings.TrimSpace(value.Text(given[duration])), 64); {
 	case given[duration] == nil && mode != "AUTO_LOCK":
 	case mode == "MANUAL":
-		r.At(path, "MANUAL has no duration; leave it out")
+		r.Field(path, "MANUAL has no duration; leave it out")
 	case seconds != math.Trunc(seconds) || seconds < hour || seconds > year:
-		r.At(path, "give a whole number from %d (an hour) to %d (a year)", hour, year)
+		r.Field(path, "give a whole number from %d (an hour) to %d (a year)", hour, year)
 	default:
 		policy[duration] = seconds
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
@@ -37,8 +38,9 @@ type mutation struct {
 }
 
 // Write takes a Commit. The API allows 20 writes a minute, so it sends the fewest.
-func (a *access) Write(ctx context.Context, _ target.Snapshot, commit target.Step) (string, error) {
-	if err := a.vet(ctx, commit.Steps); err != nil {
+func (a *access) Write(ctx context.Context, on target.Snapshot, commit target.Step) (string, error) {
+	exists, _ := on.Memo.(existing)
+	if err := a.vet(ctx, exists, commit.Steps); err != nil {
 		return "", err
 	}
 	changes := make([]change, len(commit.Steps))
@@ -62,7 +64,7 @@ func (a *access) Write(ctx context.Context, _ target.Snapshot, commit target.Ste
 
 // vet refuses edges that cannot be made. Twingate skips a deleted principal without
 // a word, and the removals of the same batch would then go ahead.
-func (a *access) vet(ctx context.Context, steps []target.Step) error {
+func (a *access) vet(ctx context.Context, exists existing, steps []target.Step) error {
 	var faults []error
 	var ends []end
 	seen := map[end]bool{}
@@ -72,15 +74,15 @@ func (a *access) vet(ctx context.Context, steps []target.Step) error {
 		return !known
 	}
 	for _, step := range steps {
-		scope, other := end{a.side, step.Item.Partition}, a.side.otherEnd(step.Value)
-		if step.Op == target.Create && !a.exists[scope.id] && isNew(scope) {
-			faults = append(faults, fmt.Errorf("there is no %s %q; correct the id in %ss, or remove it", a.side.words(), scope.id, a.side.field()))
+		partition, other := end{a.side, step.Item.Partition}, a.side.otherEnd(step.Value)
+		if step.Op == target.Create && !exists[partition.id] && isNew(partition) {
+			faults = append(faults, diag.New(diag.Missing, "there is no %s %q; correct the id in %s, or remove it", a.side.words(), partition.id, a.side.input()))
 		}
 		if step.Op == target.Create && isNew(other) {
 			ends = append(ends, other)
 		}
 		if at, err := time.Parse(time.RFC3339, value.Text(a.change(step).settings[expiry])); err == nil && at.Before(time.Now()) {
-			faults = append(faults, fmt.Errorf("the edge to %q on %s expired at %s; remove the item, or give a later %s", other.id, scope.id, step.Value[expiry], expiry))
+			faults = append(faults, fmt.Errorf("the edge to %q on %s expired at %s; remove the item, or give a later %s", other.id, partition.id, step.Value[expiry], expiry))
 		}
 	}
 	for batch := range slices.Chunk(ends, perRequest) {

@@ -154,7 +154,8 @@ func (c *call) list(role string) value.Object {
 			c.fail(530, 9999, `Cannot invoke "com.cloud.projects.Project.getUuid()" because the project is null`)
 		}
 		v := c.shown(row)
-		if v[c.pick("rolename", "projectrolename")] = "Operators"; c.project {
+		v[c.pick("rolename", "projectrolename")] = "Operators"
+		if c.project {
 			v["projectid"] = ProjectID
 		}
 		rows = append(rows, v)

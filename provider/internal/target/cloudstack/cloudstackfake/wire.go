@@ -93,7 +93,8 @@ func (c *cloud) dispatch(w http.ResponseWriter, method string, sent url.Values, 
 	}
 	call := &call{cloud: c, command: command, project: name[2]+name[5] != "", args: map[string]string{}, rows: rows}
 	for parameter, values := range sent {
-		if call.args[strings.ToLower(parameter)] = values[0]; illegal.MatchString(values[0]) {
+		call.args[strings.ToLower(parameter)] = values[0]
+		if illegal.MatchString(values[0]) {
 			call.fail(431, 9999, "Received value containing illegal ASCII non-printable characters for parameter "+parameter)
 		}
 	}
@@ -118,7 +119,8 @@ func verified(sent url.Values) bool {
 	var text strings.Builder
 	lower := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(sent)) {
-		if lower[strings.ToLower(name)] = sent.Get(name); !strings.EqualFold(name, "signature") {
+		lower[strings.ToLower(name)] = sent.Get(name)
+		if !strings.EqualFold(name, "signature") {
 			fmt.Fprintf(&text, "&%s=%s", name, javaEncode(sent.Get(name)))
 		}
 	}

@@ -87,7 +87,8 @@ func (d *Device) Edit(name string, v value.Object) {
 		p, _ := d.place(d.VDOM, d.Table)
 		at := slices.IndexFunc(rows, func(r fake.Row) bool { return r.Table == p.name && r.Name == name })
 		var failed *failure
-		if rows[at], failed = p.merge(rows[at], spelledOut(v), rows); failed != nil {
+		rows[at], failed = p.merge(rows[at], spelledOut(v), rows)
+		if failed != nil {
 			panic(fmt.Sprintf("fortiosfake: %v is refused: %v", v, *failed))
 		}
 		return rows
@@ -256,7 +257,8 @@ func (d *Device) write(x *exchange, p place, rows []fake.Row) []fake.Row {
 	switch at, method := p.find(rows, x.key), x.r.Method; {
 	case method == http.MethodPost && x.key == "":
 		d.count("create")
-		if changed, failed = d.make(p, body, rows); failed == nil {
+		changed, failed = d.make(p, body, rows)
+		if failed == nil {
 			rows, x.envelope["mkey"] = append(rows, changed), changed.Value[p.key]
 		}
 	case method == http.MethodPut && at >= 0 && x.query.Get("action") == "move":
@@ -264,7 +266,8 @@ func (d *Device) write(x *exchange, p place, rows []fake.Row) []fake.Row {
 		rows, failed = p.move(rows, at, x.query)
 	case method == http.MethodPut && at >= 0:
 		d.count("edit")
-		if changed, failed = p.merge(rows[at], body, rows); failed == nil {
+		changed, failed = p.merge(rows[at], body, rows)
+		if failed == nil {
 			rows[at] = changed
 		}
 	case method == http.MethodDelete:

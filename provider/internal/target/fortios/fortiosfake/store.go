@@ -57,7 +57,8 @@ func (d *Device) make(p place, body value.Object, rows []fake.Row) (fake.Row, *f
 	}
 	if asked := body[p.key]; asked != nil && asked != 0.0 {
 		var ok bool
-		if key, ok = asked.(float64); !ok || key < 1 || key > 4294967294 {
+		key, ok = asked.(float64)
+		if !ok || key < 1 || key > 4294967294 {
 			return fake.Row{}, invalid(p.key)
 		}
 	}
@@ -69,7 +70,8 @@ func (d *Device) make(p place, body value.Object, rows []fake.Row) (fake.Row, *f
 		return fake.Row{}, &failure{code: -4}
 	}
 	v := row(p.defaults, value.Object{p.key: key, "q_origin_key": key})
-	if d.made++; v["uuid"] != nil {
+	d.made++
+	if v["uuid"] != nil {
 		v["uuid"] = fmt.Sprintf("%08x-cf9b-51ef-30c4-805df808e17b", d.made)
 	}
 	if v["uuid-idx"] != nil {
@@ -89,7 +91,8 @@ func (p place) merge(r fake.Row, body value.Object, rows []fake.Row) (fake.Row, 
 			continue // without a word
 		}
 		var failed *failure
-		if v[name], failed = p.parse(name, body[name]); failed != nil {
+		v[name], failed = p.parse(name, body[name])
+		if failed != nil {
 			return r, failed
 		}
 	}

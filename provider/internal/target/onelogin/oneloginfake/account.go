@@ -168,7 +168,8 @@ func (a *Account) show(rows []fake.Row) []value.Object {
 	positions, _ := a.positions(rows)
 	for i, r := range rows {
 		shown[i] = maps.Clone(r.Value)
-		if shown[i]["id"], shown[i]["position"] = json.Number(r.ID), nil; isEnabled(r) {
+		shown[i]["id"], shown[i]["position"] = json.Number(r.ID), nil
+		if isEnabled(r) {
 			shown[i]["position"] = positions[i]
 		}
 	}

@@ -81,7 +81,8 @@ func (g *graph) connection(id string, show func(fake.Row) value.Object) resolver
 		slices.Reverse(rows)
 		size, from := pageSize, 0
 		if first, err := strconv.Atoi(fmt.Sprint(args["first"])); err == nil {
-			if size = min(first, pageSize); first < 0 || first > maxFirst {
+			size = min(first, pageSize)
+			if first < 0 || first > maxFirst {
 				return nil, fmt.Errorf("requesting %d records exceeds the `first` limit of %d records", first, maxFirst)
 			}
 		}

@@ -130,7 +130,8 @@ func (t *Tenant) NewRow(v value.Object, _ []fake.Row) fake.Row {
 func (t *Tenant) row(v value.Object) fake.Row {
 	row := fake.Row{Value: v}
 	resource, principal := Ends(row)
-	if row.ID, row.Name = resource+":"+principal, principal; principal == t.options.Focus {
+	row.ID, row.Name = resource+":"+principal, principal
+	if principal == t.options.Focus {
 		row.Name = resource
 	}
 	return row
