@@ -45,6 +45,10 @@ type Query struct {
 	// Earlier is the previous snapshot of this operation, or nil. Whatever a write
 	// does not change, such as the objects that rules name, may be taken from it.
 	Earlier *Snapshot
+	// Declared has the value of each item of the program, for the target to check
+	// against what it finds. It is nil for a ref, and lacks fields that a preview does
+	// not know. Snapshot.Objections points into it.
+	Declared []value.Object
 	// Created says that the server has accepted a create since Earlier.
 	Created bool
 }
@@ -57,6 +61,11 @@ type Snapshot struct {
 	// Rules is Traits.Rules, made more exact by what the read found. If it is nil,
 	// Traits.Rules stands.
 	Rules Rules
+	// Objections are the faults of Query.Declared that only a read can find.
+	Objections []Objection
+	// Titles has the names by which people know opaque ids: those of items, of
+	// partitions, and in the fields of live and declared values.
+	Titles map[string]string
 	// Memo is whatever else the target wants back in Write and in the next List.
 	Memo Memo
 }
@@ -76,6 +85,14 @@ type Item struct {
 	Value value.Object
 	// Raw is the target's own copy of the item, for writing it back exactly.
 	Raw []byte
+	// Unrecognized lists the top-level fields that the target does not know and that
+	// are off their defaults. Any of them may narrow what the item does, so a foreign
+	// item equals only a value that declares them. On an owned item they are left alone.
+	Unrecognized []string
+	// Inherited lists the top-level fields that hold what the item would inherit if
+	// it had no value of its own, so that a read cannot tell whether it has one. Such
+	// a field counts as absent, unless we are known to have written that value.
+	Inherited []string
 
 	Fixed      bool   // a row of the system, which is never written
 	Opaque     bool   // not an object, so no program can declare its value

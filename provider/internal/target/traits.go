@@ -134,6 +134,12 @@ type Field struct {
 	// Guarded fields decide matching or the verdict: left undeclared, they are
 	// compared with Default.
 	Guarded bool
+	// GuardedIfAuthoritative fields are Guarded only for a resource that decides the
+	// whole list. Other resources leave them to whoever sets them.
+	GuardedIfAuthoritative bool
+	// Sticky fields decide matching or the verdict too, but have no one default. Left
+	// undeclared, they are compared with what the item held when it became ours.
+	Sticky bool
 	// Immutable fields cannot be edited; a change replaces the item.
 	Immutable bool
 	// ServerOwned fields are left out of imported code, and compared only if
