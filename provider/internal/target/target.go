@@ -51,11 +51,27 @@ type Query struct {
 	Declared []value.Object
 	// Created says that the server has accepted a create since Earlier.
 	Created bool
+	// Note is the Snapshot.Note that the last operation ended with.
+	Note string
+	// Secret says that an item is secret, or was so in the state.
+	Secret bool
+	// Destroy says that the operation removes the whole resource.
+	Destroy bool
 }
 
 // Snapshot is a list as one read found it. Nothing changes it afterwards.
 type Snapshot struct {
 	Items []Item
+	// Endpoint is where the list was found, if a read tells that more exactly than
+	// Location.Endpoint does. For a file it is the real path. Records remember it.
+	Endpoint string
+	// Note is a short text that the state keeps for the target, also after a failed
+	// run. It holds nothing of any item.
+	Note string
+	// Notice is said with a plan that writes, as when a file will be made.
+	Notice string
+	// ReadOnly is why no write can be made, or nil. It fails a plan that writes.
+	ReadOnly error
 	// Version is the server's token for this state of the list, if it has one.
 	Version string
 	// Rules is Traits.Rules, made more exact by what the read found. If it is nil,
@@ -66,6 +82,9 @@ type Snapshot struct {
 	// Titles has the names by which people know opaque ids: those of items, of
 	// partitions, and in the fields of live and declared values.
 	Titles map[string]string
+	// ActivationDue says that the target knows of writes that Traits.Activator has
+	// not put in force yet.
+	ActivationDue bool
 	// Memo is whatever else the target wants back in Write and in the next List.
 	Memo Memo
 }
@@ -85,6 +104,8 @@ type Item struct {
 	Value value.Object
 	// Raw is the target's own copy of the item, for writing it back exactly.
 	Raw []byte
+	// Line is the line of its file on which the item starts, counting from 1, or 0.
+	Line int
 	// Unrecognized lists the top-level fields that the target does not know and that
 	// are off their defaults. Any of them may narrow what the item does, so a foreign
 	// item equals only a value that declares them. On an owned item they are left alone.

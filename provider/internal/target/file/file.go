@@ -1,178 +1,180 @@
-// Package file is the target for a list in a local file: its lines, or an array
-// in a JSON document. What it does not change stays byte for byte.
+// Package file is the target for a list in a file, on this machine or over SSH.
+//
+// A format finds the list in the file's bytes and splices a new one in, so what an
+// update does not change stays byte for byte. The rest of the package is the same
+// for all formats, and reaches the file through package host.
+//
+// An update is one write, made under a lock: the new content goes into a candidate
+// beside the file, the validate command judges it, it is renamed over the file, and
+// the reload command runs. If that fails, the old content is put back. So a reader
+// sees a whole file at all times, and one that validate has not accepted never.
 package file
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"slices"
+	"path/filepath"
 	"strings"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
-// Spec is `target.file`.
-type Spec struct {
-	Path      string `json:"path" locates:"true"`
-	Format    string `json:"format" enum:"lines,json"`
-	Pointer   string `json:"pointer"`
-	NameField string `json:"nameField"`
-}
-
-// format is one way to keep a list in a file.
-type format interface {
-	normalize(v value.Object) (value.Object, []error)
-	name(v value.Object) string
-	// parse reads a file's bytes, without the byte order mark.
-	parse(data []byte) (document, error)
-}
-
-// document is a parsed file.
-type document interface {
-	items() []target.Item
-	// with returns the file's bytes with another list in it.
-	with(list []target.Row) []byte
-}
+// Kind is `target.file`.
+var Kind = driver.NewKind("file", func(s Spec, _ struct{}, env driver.Env) (target.Target, []error) { return Open(s, env.Hosts) }, ParseID)
 
 type file struct {
-	format
+	spec   Spec
+	format format
 	traits target.Traits
-	path   string        // with symbolic links followed
-	listed []target.Item // what List last returned
+	hosts  *host.Pool
 }
 
-var byteOrderMark = []byte("\ufeff")
+// New is Open for a file on this machine.
+func New(s Spec) (target.Target, []error) { return Open(s, nil) }
 
-// New returns the target, or the faults of the spec.
-func New(s Spec) (target.Target, []error) {
-	var faults []error
-	f := &file{format: lines{}, traits: target.Traits{
-		Location: target.Location{ID: s.id(), Settings: s.NameField},
+// Open returns the target and the faults of the spec. A local file needs no pool.
+func Open(s Spec, hosts *host.Pool) (target.Target, []error) {
+	faults := s.faults()
+	location, err := s.location()
+	faults.If(err != nil && len(faults) == 0, "path", "%w", err)
+	f := &file{spec: s, hosts: hosts, traits: target.Traits{
+		Location: location,
 		Order:    target.Order{Ordering: target.ByRewrite},
-		Identity: target.Identity{NoIDs: true, NameField: "line"},
+		Identity: target.Identity{NoIDs: true},
 		Content:  target.Content{AddsNothing: true},
 		Writing:  target.Writing{MadeByWrite: true},
 	}}
-	switch cmp.Or(s.Format, "lines") {
-	case "json":
-		pointer, err := value.ParsePointer(s.Pointer)
-		if err != nil {
-			faults = append(faults, fmt.Errorf("pointer: %w", err))
-		}
-		f.format, f.traits.NameField, f.traits.ContentNamed = array{pointer, s.NameField}, s.NameField, s.NameField == ""
-	case "lines":
-		if s.Pointer != "" || s.NameField != "" {
-			faults = append(faults, errors.New("format: pointer and nameField are for JSON; set format to json, or leave them out"))
-		}
-	default: // which a preview may not know yet
-		return nil, []error{errors.New("format: give lines or json")}
+	format, formatFaults := formatOf(s, &f.traits)
+	faults = append(faults, formatFaults...)
+	if format == nil {
+		return nil, faults
 	}
-	var err error
-	if s.Path == "" {
-		faults = append(faults, errors.New("path: give the file's path"))
-	} else if f.path, err = resolve(s.Path); err != nil {
-		faults = append(faults, fmt.Errorf("path: %w", err))
-	}
-	f.traits.Address = strings.Join([]string{"file", f.path, cmp.Or(s.Format, "lines"), s.Pointer}, "\x00")
+	f.format = format
 	return f, faults
-}
-
-var idEscaper = strings.NewReplacer("%", "%25", "?", "%3F", "&", "%26", "+", "%2B", ";", "%3B", "#", "%23")
-
-func (s Spec) id() string {
-	id := "file:" + idEscaper.Replace(s.Path)
-	if s.Format == "json" {
-		id += "?pointer=" + idEscaper.Replace(s.Pointer)
-	}
-	if s.NameField != "" {
-		id += "&nameField=" + idEscaper.Replace(s.NameField)
-	}
-	return id
-}
-
-// ParseID reads a resource ID without its "file:".
-func ParseID(id string) (Spec, error) {
-	escaped, query, isJSON := strings.Cut(id, "?")
-	path, pathErr := url.PathUnescape(escaped)
-	options, queryErr := url.ParseQuery(query)
-	s := Spec{Path: path, Pointer: options.Get("pointer"), NameField: options.Get("nameField")}
-	if isJSON {
-		s.Format = "json"
-	}
-	options.Del("pointer")
-	options.Del("nameField")
-	if pathErr != nil || queryErr != nil || path == "" || len(options) > 0 {
-		return s, errors.New(`write it like "file:rules.txt" or "file:app.json?pointer=/routes&nameField=name"`)
-	}
-	return s, nil
 }
 
 func (f *file) Traits() target.Traits { return f.traits }
 
-func (f *file) Normalize(v value.Object) (value.Object, []error) { return f.normalize(v) }
+func (f *file) Normalize(v value.Object) (value.Object, []error) { return f.format.normalize(v) }
 
-func (f *file) Name(v value.Object) string { return f.name(v) }
+func (f *file) Name(v value.Object) string { return f.format.name(v) }
 
-func (f *file) List(ctx context.Context, _ target.Query) (target.Snapshot, error) {
-	items, err := f.readItems(ctx)
-	return target.Snapshot{Items: items}, err
+// contents is a file as one read found it.
+type contents struct {
+	host.File
+	byteOrderMark []byte
+	document      document
+	// lacksList says that the file, or the list in it, has yet to be made.
+	lacksList bool
 }
 
-func (f *file) readItems(context.Context) ([]target.Item, error) {
-	f.listed = nil
-	doc, _, err := f.open()
+// memo is what a write needs of the read on which it was planned.
+type memo struct {
+	contents
+	secret, destroy bool
+}
+
+func (memo) IsMemo() {}
+
+func (f *file) List(ctx context.Context, q target.Query) (target.Snapshot, error) {
+	snapshot, err := f.list(ctx, q)
+	if errors.Is(err, target.ErrUnsure) {
+		// The connection was lost, perhaps while it was idle. A read can safely be repeated.
+		return f.list(ctx, q)
+	}
+	return snapshot, err
+}
+
+func (f *file) list(ctx context.Context, q target.Query) (target.Snapshot, error) {
+	h, err := f.hosts.Connect(ctx, f.spec.SSH)
 	if err != nil {
-		return nil, err
+		return target.Snapshot{}, err
 	}
-	f.listed = doc.items()
-	return f.listed, nil
+	found, err := h.Read(ctx, f.spec.Path)
+	if err != nil {
+		return target.Snapshot{}, err
+	}
+	c, err := f.parse(found)
+	if err != nil {
+		return target.Snapshot{}, err
+	}
+	note := q.Note
+	if q.Earlier != nil {
+		note = q.Earlier.Note
+	}
+	snapshot := target.Snapshot{
+		Items:    c.document.items(),
+		Endpoint: f.endpoint(c.Path),
+		Note:     c.document.note(note),
+		ReadOnly: f.hardLinks(found),
+		Memo:     memo{contents: c, secret: q.Secret, destroy: q.Destroy},
+	}
+	if !c.Exists {
+		snapshot.Notice = fmt.Sprintf("%s does not exist, and will be made%s", f.describe(c.Path), modeInWords(f.newMode(q.Secret)))
+	}
+	if c.lacksList {
+		return snapshot, fmt.Errorf("%s: %w", f.describe(c.Path), target.ErrNotFound)
+	}
+	snapshot.ActivationDue, err = f.unfinished(ctx, h, snapshot)
+	return snapshot, err
 }
 
-// open returns a document also with ErrNotFound: the one that a write would fill.
-func (f *file) open() (doc document, mark []byte, err error) {
-	data, missing := read(f.path)
-	if missing != nil && !errors.Is(missing, target.ErrNotFound) {
-		return nil, nil, missing
-	}
+var byteOrderMark = []byte("\ufeff")
+
+func (f *file) parse(found host.File) (contents, error) {
+	c, data := contents{File: found}, found.Data
 	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
-		return nil, nil, fmt.Errorf("%s is in UTF-16 or UTF-32; save it as UTF-8", f.path)
+		return c, fmt.Errorf("%s is in UTF-16 or UTF-32; save it as UTF-8", f.describe(c.Path))
 	}
-	if rest, marked := bytes.CutPrefix(data, byteOrderMark); marked {
-		data, mark = rest, byteOrderMark
+	if bytes.HasPrefix(data, byteOrderMark) {
+		c.byteOrderMark, data = byteOrderMark, data[len(byteOrderMark):]
 	}
-	if doc, err = f.parse(data); err != nil {
-		err = fmt.Errorf("%s: %w", f.path, err)
-	}
-	return doc, mark, cmp.Or(missing, err)
-}
-
-// Write reads the file again under the lock. Other parts of it may have changed
-// since List; the list itself must not have.
-func (f *file) Write(ctx context.Context, _ target.Snapshot, step target.Step) (string, error) {
-	unlock, err := lock(ctx, f.path)
-	if err != nil {
-		return "", err
-	}
-	defer unlock()
-	doc, mark, err := f.open()
+	document, err := f.format.parse(data)
 	if err != nil && !errors.Is(err, target.ErrNotFound) {
-		return "", err
+		return c, fmt.Errorf("%s: %w", f.describe(c.Path), err)
 	}
-	if !slices.EqualFunc(doc.items(), f.listed, func(a, b target.Item) bool { return bytes.Equal(a.Raw, b.Raw) }) {
-		return "", target.ErrStale
-	}
-	data := slices.Concat(mark, doc.with(step.List))
-	if len(data) > value.MaxBytes {
-		return "", fmt.Errorf("%s would be %w", f.path, value.ErrTooLarge)
-	}
-	return "", replace(f.path, data)
+	c.document, c.lacksList = document, err != nil || !found.Exists
+	return c, nil
 }
 
-// Kind is `target.file`.
-var Kind = driver.NewKind("file", func(s Spec, _ struct{}, _ driver.Env) (target.Target, []error) { return New(s) }, ParseID)
+// describe names the file in a message.
+func (f *file) describe(path string) string {
+	if f.spec.SSH == nil {
+		return path
+	}
+	return f.spec.SSH.Host + ":" + path
+}
+
+// endpoint says which file was read, for the records to remember. A file that the
+// program names relative to its project is given so too, because checkouts move.
+// That is not so if a link leads out of the project, since what it points to stays.
+func (f *file) endpoint(realPath string) string {
+	path := f.spec.Path
+	if f.spec.SSH != nil {
+		return f.spec.SSH.Endpoint() + realPath
+	}
+	project, err := host.RealPath(".")
+	if err != nil || filepath.IsAbs(path) || strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return realPath
+	}
+	relative, err := filepath.Rel(project, realPath)
+	if err != nil || !filepath.IsLocal(relative) && relative != filepath.Clean(path) {
+		return realPath
+	}
+	return filepath.ToSlash(relative)
+}
+
+// hardLinks returns why a file with several names is not written, or nil.
+func (f *file) hardLinks(found host.File) error {
+	if found.Links <= 1 {
+		return nil
+	}
+	return diag.New(diag.Refused, "%s has %d hard links, and replacing it would leave the old list under its other names; "+
+		"make those symbolic links or copies", f.describe(found.Path), found.Links)
+}

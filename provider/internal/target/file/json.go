@@ -122,7 +122,9 @@ func (a array) cut(data []byte) (*tree, error) {
 
 func (t *tree) items() []target.Item { return t.elements }
 
-func (t *tree) with(list []target.Row) []byte {
+func (*tree) note(string) string { return "" }
+
+func (t *tree) with(list []target.Row, _ string, _ bool) ([]byte, error) {
 	l := t.at.layout(t.style)
 	var parts []part
 	if len(t.lacks) > 0 {
@@ -147,7 +149,7 @@ func (t *tree) with(list []target.Row) []byte {
 			parts = append(parts, part{row.From, t.edited(row, l)})
 		}
 	}
-	return slices.Concat(t.data[:t.at.open], t.at.join(parts, l), t.data[t.at.close+1:])
+	return slices.Concat(t.data[:t.at.open], t.at.join(parts, l), t.data[t.at.close+1:]), nil
 }
 
 // edited rewrites only the fields that change.
