@@ -3,6 +3,7 @@ module github.com/pulumi-ordered/pulumi-ordered
 go 1.26.8
 
 require (
+	github.com/agnivade/levenshtein v1.2.2
 	github.com/cenkalti/backoff/v5 v5.0.3
 	github.com/go-openapi/jsonpointer v1.0.4
 	github.com/gofrs/flock v0.13.2
@@ -24,7 +25,6 @@ require (
 )
 
 require (
-	github.com/agnivade/levenshtein v1.2.2 // indirect
 	github.com/coder/websocket v1.8.14 // indirect
 )
 

@@ -44,6 +44,8 @@ func (r rig) up() map[string]int {
 	calls := r.Calls()
 	require.LessOrEqual(r.t, calls["list"], 3)
 	require.LessOrEqual(r.t, calls["objects"], 2)
+	require.LessOrEqual(r.t, calls["list"]+calls["default"]+calls["objects"], 5)
+	delete(calls, "default")
 	delete(calls, "list")
 	delete(calls, "objects")
 	return calls
@@ -207,11 +209,11 @@ func TestCLIImport(t *testing.T) {
 		policy(""), policy(""), policy("", catchAll),
 	)
 	code := r.Import("fortios:dmz/firewall/policy")
-	require.NotRegexp(t, `uuid|q_origin_key|policyid|logtraffic|tos|session-ttl|natip|later-list|auto|status: enable|negate`, code)
-	for _, kept := range []string{"later-mode: manual", "status: disable", "match-vip: disable", "action: deny", "key: item-4", "- HTTPS"} {
+	require.NotRegexp(t, `uuid|q_origin_key|policyid|tos|session-ttl|natip|later-list|auto|status: enable|negate`, code)
+	for _, kept := range []string{"later-mode: manual", "status: disable", "match-vip: disable", "action: deny", "key: item-4", "- HTTPS", "logtraffic: utm", "nat: disable", "utm-status: disable"} {
 		require.Contains(t, code, kept)
 	}
-	require.Less(t, strings.Count(code, "\n"), 100, code)
+	require.Less(t, strings.Count(code, "\n"), 120, code)
 	r.Settled()
 	require.Empty(t, r.up())
 	require.Len(t, r.Entries("list"), 5)

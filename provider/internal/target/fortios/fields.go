@@ -30,10 +30,15 @@ type field struct {
 	options []string
 	// idle fields mean nothing until another, guarded one is set.
 	idle bool
+	// respell gives a text, or each member of a list, the device's spelling.
+	respell func(text string) (string, error)
 
 	memberKey string // what the elements of a list are keyed by
-	ordered   bool   // their order has a meaning
-	maxLength int    // in characters; 0 if there is no known limit
+	// listSince is the firmware that made a list of this field. Before it the field
+	// is one text, which is unset if the list would be empty.
+	listSince, unset string
+	ordered          bool // their order has a meaning
+	maxLength        int  // in characters; 0 if there is no known limit
 }
 
 func (f field) guarded() bool {
@@ -43,6 +48,10 @@ func (f field) guarded() bool {
 const (
 	on  = "enable"
 	off = "disable"
+
+	// These are two forms of one time. The device sets each from the other.
+	expiryDate  = "policy-expiry-date"
+	expiryEpoch = "policy-expiry-date-utc"
 )
 
 type fields map[string]field
@@ -74,7 +83,7 @@ func members(r role, key string) field { return field{role: r, preset: []any{}, 
 // pools are used in the order given.
 func pools(r role) field { return field{role: r, preset: []any{}, memberKey: "name", ordered: true} }
 
-// common has the fields of all tables, from the schema of FortiOS 7.6.5 and rows
+// common has the fields of all tables, from the schemas of FortiOS 7.6 and 8.0 and rows
 // of 6.4 to 7.4. A name means the same wherever it occurs, but for what a table
 // overrides; a field that a table or a version lacks is simply never read.
 var common = fields{}.
@@ -85,10 +94,12 @@ var common = fields{}.
 	with(choice(note, "utm", "all", off), "logtraffic").
 	with(switchedOff(note), "logtraffic-start log-http-transaction capture-packet").
 	with(members(note, "field-id"), "custom-log-fields").
+	with(members(note, "name"), "custom-tags").
 	with(switchedOn(outcome), "status").
 	with(choice(outcome, "deny", "accept"), "action").
 	with(scalar(outcome, ""), "vpntunnel").
-	with(switchedOff(outcome), "learning-mode http-policy-redirect ssh-policy-redirect ztna-policy-redirect").
+	with(switchedOff(outcome), "learning-mode ssh-policy-redirect ztna-policy-redirect").
+	with(choice(outcome, off, on, "legacy"), "http-policy-redirect").
 	with(members(dimension, "name"), "srcintf dstintf intf srcaddr dstaddr srcaddr6 dstaddr6 orig-addr dst-addr orig-addr6 dst-addr6 service").
 	with(scalar(dimension, ""), "schedule interface").
 	with(switchedOff(dimension), "srcaddr-negate dstaddr-negate srcaddr6-negate dstaddr6-negate service-negate").
@@ -105,19 +116,21 @@ var common = fields{}.
 		internet-service6-name internet-service6-group internet-service6-custom internet-service6-custom-group
 		internet-service-fortiguard internet-service6-fortiguard`).
 	with(members(destination, "id"), "internet-service-id").
-	with(members(narrows, "name"), "users groups fsso-groups ztna-ems-tag ztna-ems-tag-secondary ztna-geo-tag app-group url-risk").
+	with(members(narrows, "name"), `users groups fsso-groups scim-users scim-groups app-group url-risk
+		ztna-ems-tag ztna-ems-tag6 ztna-ems-tag-secondary ztna-geo-tag ztna-destination`).
 	with(members(narrows, "id"), "src-vendor-mac sgt application app-category url-category").
-	with(switchedOff(narrows), "ztna-status ztna-device-ownership device-ownership ztna-ems-tag-negate tos-negate sgt-check policy-expiry").
+	with(switchedOff(narrows), "ztna-status ztna-device-ownership device-ownership ztna-ems-tag-negate tos-negate sgt-check policy-expiry scim").
 	with(choice(narrows, "or", "and"), "ztna-tags-match-logic").
 	with(scalar(narrows, "0x00"), "tos tos-mask").
-	with(scalar(narrows, ""), "vlan-filter").
+	with(scalar(narrows, ""), "vlan-filter saml-server").
 	with(scalar(narrows, 0.0), "reputation-minimum reputation-minimum6 protocol").
 	with(idle("destination"), "reputation-direction reputation-direction6").
-	with(idle("0000-00-00 00:00:00"), "policy-expiry-date").
+	with(idle("0000-00-00 00:00:00"), expiryDate).
+	with(idle(""), expiryEpoch).
 	with(switchedOff(shifts), `nat46 nat64 match-vip-only geoip-anycast rtp-nat ha-mgmt-intf-only
 		captive-portal-exempt radius-mac-auth-bypass radius-ip-auth-bypass`).
 	with(scalar(shifts, "physical-location"), "geoip-match").
-	with(members(shifts, "name"), "rtp-addr").
+	with(members(shifts, "name"), "rtp-addr srcaddr4 dstaddr4").
 	with(switchedOff(setting), `nat ippool fixedport port-random permit-any-host permit-stun-host pcp-outbound pcp-inbound
 		utm-status send-deny-packet schedule-timeout dynamic-shaping passive-wan-health-measurement app-monitor
 		wanopt webcache webcache-https inbound natinbound natoutbound fec wccp ntlm ntlm-guest auth-path disclaimer
@@ -128,7 +141,7 @@ var common = fields{}.
 		virtual-patch-profile icap-profile cifs-profile videofilter-profile waf-profile ssh-filter-profile casb-profile
 		webproxy-profile webproxy-forward-server wanopt-profile wanopt-peer traffic-shaper traffic-shaper-reverse per-ip-shaper
 		fsso-agent-for-ntlm auth-cert auth-redirect-addr redirect-url identity-based-route replacemsg-override-group
-		decrypted-traffic-mirror`).
+		decrypted-traffic-mirror telemetry-profile llm-profile`).
 	with(scalar(setting, nil), "anomaly").
 	with(choice(shifts, off, "all", "data-only"), "tcp-session-without-syn").
 	with(pools(setting), "poolname poolname6 pcp-poolname").
@@ -141,6 +154,6 @@ var common = fields{}.
 	with(scalar(setting, "active"), "wanopt-detection").
 	with(scalar(setting, "0"), "session-ttl").
 	with(scalar(setting, "000000"), "diffservcode-forward diffservcode-rev").
-	with(scalar(setting, "0.0.0.0 0.0.0.0"), "natip").
+	with(field{role: setting, preset: "0.0.0.0 0.0.0.0", respell: subnet4(" ")}, "natip").
 	with(scalar(setting, 255.0), "vlan-cos-fwd vlan-cos-rev").
 	with(scalar(setting, 0.0), "tcp-mss-sender tcp-mss-receiver")

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
@@ -19,25 +20,6 @@ type list struct {
 	api
 }
 
-// device is what a read found out about the device, beside the rows.
-type device struct {
-	version string // of the firmware, as in "v7.4.4"
-	vips    *vips
-}
-
-func (*device) IsMemo() {}
-
-// deviceOf returns the memo of a snapshot, or an empty one if it has none.
-func deviceOf(s *target.Snapshot) device {
-	if s == nil {
-		return device{}
-	}
-	if d, ok := s.Memo.(*device); ok {
-		return *d
-	}
-	return device{}
-}
-
 func (l *list) Traits() target.Traits {
 	id := "fortios:" + url.PathEscape(l.vdom) + "/" + l.path
 	t := target.Traits{
@@ -48,7 +30,7 @@ func (l *list) Traits() target.Traits {
 		Rules:    rules{table: l.table}, Briefer: l,
 	}
 	for name, f := range l.fields {
-		t.Fields[name] = target.Field{Default: f.preset, Guarded: f.guarded()}
+		t.Fields[name] = target.Field{Default: f.preset, Guarded: f.guarded(), Sticky: name == "match-vip", ServerOwned: name == expiryEpoch}
 	}
 	if l.named {
 		t.IDField = l.key
@@ -73,13 +55,16 @@ func (l *list) Normalize(v value.Object) (value.Object, []error) { return l.norm
 // List reads the table. What no write of ours can change is read only once in an
 // operation, and is then taken from the earlier snapshot.
 func (l *list) List(ctx context.Context, q target.Query) (target.Snapshot, error) {
-	items, seen := []target.Item{}, map[string]bool{}
+	items, seen, fieldNames := []target.Item{}, map[string]bool{}, map[string]bool{}
 	r, err := l.rows(ctx, l.path, url.Values{}, func(row value.Object) error {
 		item := l.item(row)
 		if item.ID == "" || seen[item.ID] {
 			return fmt.Errorf("it has no %s of its own", l.key)
 		}
 		items, seen[item.ID] = append(items, item), true
+		for name := range row {
+			fieldNames[name] = true
+		}
 		return nil
 	})
 	if httpapi.Refused(err, http.StatusNotFound) {
@@ -90,13 +75,25 @@ func (l *list) List(ctx context.Context, q target.Query) (target.Snapshot, error
 	}
 	d := deviceOf(q.Earlier)
 	d.version = r.Version
+	if d.defaults == nil {
+		d.defaults, err = l.readDefaults(ctx)
+		if err != nil {
+			return target.Snapshot{}, err
+		}
+	}
+	for name := range d.defaults {
+		fieldNames[name] = true
+	}
+	for i := range items {
+		items[i].Unrecognized = l.unrecognized(items[i].Value, d.defaults)
+	}
 	if d.vips == nil {
 		d.vips, err = l.readVIPs(ctx)
 		if err != nil {
 			return target.Snapshot{}, err
 		}
 	}
-	return target.Snapshot{Items: items, Rules: rules{l.table, d.vips}, Memo: &d}, nil
+	return target.Snapshot{Items: items, Rules: rules{l.table, d.vips}, Objections: l.objections(q.Declared, fieldNames, d.version), Memo: &d}, nil
 }
 
 // item returns a row as List reports it. Its ID is "" if the row has no valid key.
@@ -113,28 +110,22 @@ func (l *list) item(row value.Object) target.Item {
 	return item
 }
 
-// Brief asks the device for its defaults, since each version has fields of its own.
-func (l *list) Brief(ctx context.Context, items []target.Item) ([]value.Object, error) {
-	r, err := l.call(ctx, http.MethodGet, l.path, url.Values{"action": {"default"}}, nil)
-	if err != nil {
-		return nil, err
-	}
-	defaults, err := value.DecodeObject(r.Results)
-	if err != nil {
-		return nil, err
-	}
-	defaults = l.live(defaults)
+// Brief leaves out the ids, and the fields at their defaults that live has kept.
+func (l *list) Brief(_ context.Context, items []target.Item) ([]value.Object, error) {
 	values := make([]value.Object, len(items))
 	for i, item := range items {
 		values[i] = maps.Clone(item.Value)
 		maps.DeleteFunc(values[i], func(name string, v any) bool {
-			switch f := l.fields[name]; {
-			case name == l.nameField() || name == "action": // a deny should say so
+			f, known := l.fields[name]
+			switch {
+			case name == l.nameField() || slices.Contains(worthDeclaring, name):
 				return false
-			case f.guarded():
-				return value.Equal(v, f.preset)
+			case !known:
+				return !slices.Contains(item.Unrecognized, name)
+			case name == "match-vip":
+				return item.Value["action"] != "deny" // it means nothing elsewhere
 			default:
-				return name == l.key || bookkeeping(name) || blank(v) || value.Equal(v, defaults[name])
+				return name == expiryEpoch || blank(v) || value.Equal(v, f.preset)
 			}
 		})
 	}

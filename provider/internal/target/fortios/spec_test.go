@@ -41,7 +41,8 @@ func TestSpellingsOfTheURL(t *testing.T) {
 		require.Equal(t, "https://fw.example.com", open(t, fortios.Spec{}, fortios.Config{URL: url}, nil).Traits().Endpoint)
 	}
 	env := func(name string) string { return name + "\r\n" }
-	require.Equal(t, fortios.Config{URL: "given", Token: "FORTIOS_ACCESS_TOKEN"}, fortios.Config{URL: "given"}.WithEnv(env))
+	filled := fortios.Config{URL: "given"}.WithEnv(env)
+	require.Equal(t, []string{"given", "FORTIOS_ACCESS_TOKEN"}, []string{filled.URL, filled.Token})
 	require.Equal(t, "https://FORTIOS_ACCESS_HOSTNAME", fortios.Config{}.WithEnv(env).URL)
 }
 

@@ -14,7 +14,7 @@ import (
 func (l *list) StandIn(item target.Item, tag string, taken func(name string) bool) value.Object {
 	v := maps.Clone(item.Value)
 	// A label would start a section of its own in the GUI.
-	for _, name := range []string{l.key, "uuid", "label", "global-label"} {
+	for _, name := range []string{l.key, "uuid", expiryEpoch, "label", "global-label"} {
 		delete(v, name)
 	}
 	// The mark is in the comment, because not every table has names.

@@ -19,12 +19,15 @@ type table struct {
 }
 
 var (
-	localIn = common.with(scalar(note, nil), "logtraffic").with(switchedOff(setting), "virtual-patch")
+	localIn = common.with(scalar(note, nil), "logtraffic").
+		with(switchedOff(setting), "virtual-patch").
+		with(field{role: dimension, preset: []any{}, memberKey: "name", listSince: "v7.4.2"}, "intf")
 
 	routes = common.
 		with(choice(outcome, "permit", "deny"), "action").
 		with(scalar(outcome, ""), "output-device").
 		with(members(shifts, "name"), "input-device").
+		with(scalar(narrows, 65535.0), "end-port end-source-port").
 		with(switchedOff(shifts), "input-device-negate src-negate dst-negate")
 
 	tables = byPath(
@@ -46,6 +49,8 @@ var (
 			fields: common.
 				with(choice(outcome, "deny", "accept", "redirect", "isolate"), "action").
 				with(scalar(shifts, ""), "proxy").
+				with(switchedOff(shifts), "https-sub-category").
+				with(scalar(outcome, ""), "isolator-server").
 				with(members(shifts, "name"), "access-proxy access-proxy6 ztna-proxy").
 				with(choice(setting, off, "domain", "policy", "user"), "disclaimer").
 				with(scalar(setting, 0.0), "session-ttl"),
@@ -73,7 +78,7 @@ var (
 		},
 		&table{path: "firewall/DoS-policy", key: "policyid", named: true, comment: "comments", required: []string{"interface"}, fields: common},
 		&table{path: "firewall/interface-policy", key: "policyid", comment: "comments", required: []string{"interface"}, fields: common},
-		&table{path: "firewall/acl", key: "policyid", named: true, comment: "comments", fields: common},
+		&table{path: "firewall/acl", key: "policyid", named: true, comment: "comments", fields: common.with(choice(shifts, "pass", "drop"), "fragment")},
 		&table{
 			path: "firewall/multicast-policy", key: "id", named: true, comment: "comments", acts: true,
 			required: []string{"srcintf", "dstintf"},
@@ -81,8 +86,8 @@ var (
 				with(choice(outcome, "accept", "deny"), "action").
 				with(scalar(dimension, ""), "srcintf dstintf").
 				with(scalar(note, nil), "logtraffic").
-				with(idle(1.0), "start-port").
-				with(idle(65535.0), "end-port"),
+				with(scalar(narrows, 1.0), "start-port").
+				with(scalar(narrows, 65535.0), "end-port"),
 		},
 		&table{
 			path: "firewall/ttl-policy", key: "id", acts: true,
@@ -91,12 +96,17 @@ var (
 		},
 		&table{
 			path: "router/policy", key: "seq-num", comment: "comments",
-			fields: routes.with(members(shifts, "subnet"), "src dst").with(scalar(outcome, "0.0.0.0"), "gateway"),
+			fields: routes.
+				with(field{role: shifts, preset: []any{}, memberKey: "subnet", respell: subnet4("/")}, "src dst").
+				with(scalar(narrows, 0.0), "start-port start-source-port").
+				with(scalar(outcome, "0.0.0.0"), "gateway"),
 		},
 		&table{
 			path: "router/policy6", key: "seq-num", comment: "comments",
-			// src and dst are one prefix or a list of them, by version.
-			fields: routes.with(scalar(outcome, "::"), "gateway"),
+			fields: routes.
+				with(field{role: shifts, preset: []any{}, memberKey: "addr6", respell: prefix6, listSince: "v7.2.1", unset: "::/0"}, "src dst").
+				with(scalar(narrows, 1.0), "start-port start-source-port").
+				with(field{role: outcome, preset: "::", respell: address6}, "gateway"),
 		},
 	)
 

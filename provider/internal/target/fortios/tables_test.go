@@ -25,6 +25,7 @@ func ids(rows []fake.Row) string {
 func TestOtherTables(t *testing.T) {
 	t.Parallel()
 	local := object{"intf": "wan1", "dstaddr": "all", "service": "ALL", "schedule": "always"}
+	subnets := map[string]string{"x": "10.1.0.0/16", "y": "10.2.0.0/16", "z": "10.3.0.0/16"} // which do as names too
 	for _, c := range []struct {
 		table, version, varies string
 		value                  object
@@ -41,7 +42,7 @@ func TestOtherTables(t *testing.T) {
 			d.Change(func([]fake.Row) []fake.Row { return slices.Clone(others) })
 			list := func(keys, members string) (spec engine.Spec) {
 				for i, key := range strings.Fields(keys) {
-					spec.Items = append(spec.Items, engine.Item{Key: key, Value: with(c.value, object{c.varies: strings.Fields(members)[i]})})
+					spec.Items = append(spec.Items, engine.Item{Key: key, Value: with(c.value, object{c.varies: subnets[strings.Fields(members)[i]]})})
 				}
 				spec.Strict = true
 				return spec

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
@@ -19,7 +21,7 @@ const maxKey = math.MaxUint32 - 1
 
 // bookkeeping fields are the device's own, and are never sent or compared.
 func bookkeeping(name string) bool {
-	return name == "uuid" || name == "uuid-idx" || name == "q_origin_key" || name == "policy-expiry-date-utc"
+	return name == "uuid" || name == "uuid-idx" || name == "q_origin_key"
 }
 
 // normalize is Target.Normalize.
@@ -38,6 +40,10 @@ func (t *table) normalize(v value.Object) (value.Object, []error) {
 		if name == t.key && normal == 0.0 {
 			delete(out, name) // as in the API, 0 lets the device choose
 		}
+	}
+	if date := out[expiryDate]; date != nil && date != t.fields[expiryDate].preset {
+		// A pasted row has both forms, and only this one is likely to be kept up to date.
+		delete(out, expiryEpoch)
 	}
 	for _, name := range t.required {
 		if blank(out[name]) {
@@ -92,8 +98,12 @@ var separators = strings.NewReplacer("-", "", "_", "", " ", "")
 
 func letters(name string) string { return strings.ToLower(separators.Replace(name)) }
 
+// worthDeclaring are the fields that imported code has even at their defaults. A deny
+// should say so, and the others would not be drift if someone changed them by hand.
+var worthDeclaring = []string{"action", "logtraffic", "nat", "utm-status"}
+
 // live returns a row as List reports it. Leaving out the known defaults makes it
-// a dozen fields rather than 180, but status and action are always worth seeing.
+// a dozen fields rather than 180, but a few are always worth seeing.
 func (t *table) live(row value.Object) value.Object {
 	out := value.Object{}
 	for name, v := range row {
@@ -105,7 +115,7 @@ func (t *table) live(row value.Object) value.Object {
 			f.preset = 0.0
 		}
 		v, _ = f.canonical(v) // what the device holds is right, whatever this package expects
-		if name == "status" || name == "action" || !value.Equal(v, f.preset) {
+		if name == "status" || slices.Contains(worthDeclaring, name) || !value.Equal(v, f.preset) {
 			out[name] = v
 		}
 	}
@@ -128,7 +138,7 @@ func (f field) canonical(v any) (any, error) {
 	case string:
 		switch v := v.(type) {
 		case string:
-			return cmp.Or(v, preset), nil // the device reads "" back as the default
+			return f.spelled(cmp.Or(v, preset)) // the device reads "" back as the default
 		case float64:
 			return value.Text(v), nil
 		}
@@ -138,6 +148,13 @@ func (f field) canonical(v any) (any, error) {
 		return f.memberList(v)
 	}
 	return v, nil
+}
+
+func (f field) spelled(text string) (string, error) {
+	if f.respell == nil {
+		return text, nil
+	}
+	return f.respell(text)
 }
 
 func (f field) option(v any) (any, error) {
@@ -169,6 +186,9 @@ func (f field) memberList(v any) (any, error) {
 		m, err := f.element(element)
 		if err != nil {
 			return v, err
+		}
+		if !isList && f.unset != "" && m == f.unset {
+			break
 		}
 		if text := value.Text(m); !seen[text] {
 			out, seen[text] = append(out, m), true
@@ -202,7 +222,7 @@ func (f field) element(e any) (any, error) {
 	case f.memberKey == "" && isNumber:
 		return e, nil
 	case isNumber || value.Kind(e) == value.Kind("") && e != "":
-		return value.Text(e), nil
+		return f.spelled(value.Text(e))
 	}
 	return nil, fmt.Errorf(`give a list of names, as in ["a"] or [{%s: "a"}]`, cmp.Or(f.memberKey, "name"))
 }
@@ -228,11 +248,21 @@ func identity(element any) string {
 	return value.Text(element)
 }
 
-// wire returns a normalized field as the API takes it.
-func (f field) wire(v any) any {
+// singleIn reports whether a firmware version has one text in place of the list.
+func (f field) singleIn(version string) bool {
+	return f.listSince != "" && semver.IsValid(version) && semver.Compare(version, f.listSince) < 0
+}
+
+// wire returns a normalized field as a firmware version takes it.
+func (f field) wire(v any, version string) any {
 	elements, isList := v.([]any)
-	if !isList {
+	switch {
+	case !isList:
 		return v
+	case f.singleIn(version) && len(elements) == 0:
+		return f.unset
+	case f.singleIn(version) && len(elements) == 1:
+		return elements[0]
 	}
 	out := make([]any, len(elements))
 	for i, e := range elements {

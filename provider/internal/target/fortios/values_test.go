@@ -51,6 +51,7 @@ func TestFaultsInAValue(t *testing.T) {
 		"tcp-mss-sender: give a whole number":                           {"tcp-mss-sender": "big"},
 		"srcaddr: give a list of names":                                 {"srcaddr": names(object{"id": 1.0})},
 		"dstaddr: give a list of names":                                 {"dstaddr": names("")},
+		"natip: give an IPv4 subnet":                                    {"natip": "10.0.0.0/33"},
 		"sgt: give a list of numbers":                                   {"sgt": names("staff")},
 	} {
 		_, faults := open(t, fortios.Spec{}, fortios.Config{}, nil).Normalize(policy("A", fields))
@@ -97,6 +98,8 @@ func TestWhichUndeclaredFieldsAreDrift(t *testing.T) {
 	for _, byHand := range []object{
 		{"status": "disable"}, {"action": "accept"}, {"srcaddr-negate": "enable"}, {"groups": names("staff")}, {"tos-mask": "0xff"},
 		{"srcaddr6": names("all")}, {"internet-service": "enable"}, {"policy-expiry": "enable"}, {"vlan-filter": "7"}, {"match-vip-only": "enable"},
+		{"scim": "enable"}, {"scim-users": names("ann")}, {"scim-groups": names("staff")}, {"ztna-ems-tag6": names("tag")},
+		{"ztna-destination": names("app")}, {"http-policy-redirect": "legacy"},
 	} {
 		d.Edit("A", byHand)
 		require.True(t, w.Refresh(spec), byHand)

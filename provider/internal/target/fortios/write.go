@@ -8,8 +8,6 @@ import (
 	"net/url"
 	"slices"
 
-	"golang.org/x/mod/semver"
-
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
@@ -82,11 +80,7 @@ func highestKey(on target.Snapshot, step target.Step) (highest float64) {
 func (t *table) body(v value.Object, names []string, version string) value.Object {
 	body := make(value.Object, len(names))
 	for _, name := range names {
-		body[name] = t.fields[name].wire(v[name])
-	}
-	// A local-in policy had a single interface, as text, until 7.4.2.
-	if intf, _ := v["intf"].([]any); body["intf"] != nil && len(intf) == 1 && semver.IsValid(version) && semver.Compare(version, "v7.4.2") < 0 {
-		body["intf"] = intf[0]
+		body[name] = t.fields[name].wire(v[name], version)
 	}
 	return body
 }

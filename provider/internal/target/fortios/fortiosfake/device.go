@@ -74,7 +74,7 @@ func (d *Device) count(kind string) {
 // NewRow takes member lists as plain names too, and panics on a value that the device refuses.
 func (d *Device) NewRow(v value.Object, rows []fake.Row) fake.Row {
 	p, _ := d.place(d.VDOM, d.Table)
-	r, failed := d.make(p, spelledOut(v), rows)
+	r, failed := d.make(p, p.spelledOut(v), rows)
 	if failed != nil {
 		panic(fmt.Sprintf("fortiosfake: %v is refused: %v", v, *failed))
 	}
@@ -87,7 +87,7 @@ func (d *Device) Edit(name string, v value.Object) {
 		p, _ := d.place(d.VDOM, d.Table)
 		at := slices.IndexFunc(rows, func(r fake.Row) bool { return r.Table == p.name && r.Name == name })
 		var failed *failure
-		rows[at], failed = p.merge(rows[at], spelledOut(v), rows)
+		rows[at], failed = p.merge(rows[at], p.spelledOut(v), rows)
 		if failed != nil {
 			panic(fmt.Sprintf("fortiosfake: %v is refused: %v", v, *failed))
 		}
@@ -95,14 +95,14 @@ func (d *Device) Edit(name string, v value.Object) {
 	})
 }
 
-func spelledOut(v value.Object) value.Object {
+func (p place) spelledOut(v value.Object) value.Object {
 	out := maps.Clone(v)
 	for field, given := range v {
 		if list, ok := given.([]any); ok {
 			list = slices.Clone(list)
 			for i, m := range list {
 				if _, isObject := m.(value.Object); !isObject {
-					list[i] = value.Object{cmp.Or(memberKeys[field], "name"): m}
+					list[i] = value.Object{p.memberKey(field): m}
 				}
 			}
 			out[field] = list

@@ -1,6 +1,7 @@
 package fortiosfake
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 
@@ -9,10 +10,11 @@ import (
 
 // schema is one table. A field's type is that of its default.
 type schema struct {
-	key      string
-	defaults value.Object
-	required []string
-	options  map[string][]string // but for switches
+	key       string
+	defaults  value.Object
+	required  []string
+	options   map[string][]string // but for switches
+	prefixKey string              // what the elements of src and dst are keyed by
 }
 
 func row(parts ...value.Object) value.Object {
@@ -38,7 +40,15 @@ var none = []any{}
 // memberKeys has the lists whose elements are not keyed by name.
 var memberKeys = map[string]string{
 	"sgt": "id", "src-vendor-mac": "id", "application": "id", "app-category": "id",
-	"custom-log-fields": "field-id", "ntlm-enabled-browsers": "user-agent-string", "src": "subnet", "dst": "subnet",
+	"custom-log-fields": "field-id", "ntlm-enabled-browsers": "user-agent-string",
+}
+
+// memberKey is what the elements of a list are keyed by.
+func (s schema) memberKey(field string) string {
+	if field == "src" || field == "dst" {
+		return s.prefixKey
+	}
+	return cmp.Or(memberKeys[field], "name")
 }
 
 var lengths = map[string]int{"name": 35, "comments": 1023, "comment": 255, "global-label": 63, "label": 63}
@@ -55,12 +65,13 @@ var policy = row(
 		inbound natinbound natoutbound fec wccp ntlm ntlm-guest auth-path disclaimer email-collect match-vip-only diffserv-copy
 		diffserv-forward diffserv-reverse block-notification srcaddr-negate srcaddr6-negate dstaddr-negate dstaddr6-negate
 		service-negate internet-service-negate internet-service-src-negate internet-service6-negate internet-service6-src-negate
-		timeout-send-rst captive-portal-exempt dsri radius-mac-auth-bypass delay-tcp-npu-session sgt-check`),
+		timeout-send-rst captive-portal-exempt dsri radius-mac-auth-bypass delay-tcp-npu-session sgt-check scim`),
 	each(none, `srcintf dstintf srcaddr dstaddr srcaddr6 dstaddr6 service ztna-ems-tag ztna-ems-tag-secondary ztna-geo-tag
 		internet-service-name internet-service-group internet-service-custom internet-service-custom-group network-service-dynamic
 		internet-service-src-name internet-service-src-group internet-service-src-custom internet-service-src-custom-group
 		internet-service6-name internet-service6-group internet-service6-src-name internet-service6-src-group src-vendor-mac rtp-addr
-		pcp-poolname poolname poolname6 ntlm-enabled-browsers groups users fsso-groups custom-log-fields sgt`),
+		pcp-poolname poolname poolname6 ntlm-enabled-browsers groups users fsso-groups custom-log-fields sgt
+		scim-users scim-groups ztna-ems-tag6 ztna-destination`),
 	each("", profiles+` name schedule policy-expiry-date-utc webproxy-profile profile-group wanopt-profile wanopt-peer
 		webproxy-forward-server traffic-shaper traffic-shaper-reverse per-ip-shaper fsso-agent-for-ntlm vpntunnel comments label
 		global-label auth-cert auth-redirect-addr redirect-url identity-based-route replacemsg-override-group
@@ -83,6 +94,7 @@ var schemas = map[string]schema{
 		key: "policyid", defaults: policy, required: []string{"srcintf", "dstintf", "schedule"},
 		options: map[string][]string{
 			"action": {"accept", "deny", "ipsec"}, "logtraffic": {"all", "utm", "disable"}, "tcp-session-without-syn": {"all", "data-only", "disable"},
+			"http-policy-redirect": {"enable", "disable", "legacy"},
 		},
 	},
 	"firewall/local-in-policy": {
@@ -115,8 +127,32 @@ var schemas = map[string]schema{
 		options:  map[string][]string{"action": {"accept", "deny"}},
 		defaults: row(each(none, "srcaddr service"), each("", "srcintf schedule ttl"), value.Object{"id": 0.0, "status": "enable", "action": "deny"}),
 	},
+	"firewall/acl": {
+		key: "policyid", options: map[string][]string{"fragment": {"pass", "drop"}},
+		defaults: row(
+			each(none, "srcaddr dstaddr service"), each("", "name comments interface"),
+			value.Object{"policyid": 0.0, "status": "enable", "fragment": "pass"},
+		),
+	},
+	"firewall/multicast-policy": {
+		key: "id", required: []string{"srcintf", "dstintf"},
+		options: map[string][]string{"action": {"accept", "deny"}},
+		defaults: row(
+			each(none, "srcaddr dstaddr"), each("", "name comments srcintf dstintf"), each("disable", "snat logtraffic"), each("0.0.0.0", "snat-ip dnat"),
+			value.Object{"id": 0.0, "uuid": noUUID, "status": "enable", "action": "accept", "protocol": 0.0, "start-port": 1.0, "end-port": 65535.0},
+		),
+	},
+	"router/policy6": {
+		key: "seq-num", prefixKey: "addr6",
+		options: map[string][]string{"action": {"permit", "deny"}},
+		defaults: row(
+			each(none, "input-device src dst"), each(0.0, "seq-num protocol"), each(1.0, "start-port start-source-port"),
+			each(65535.0, "end-port end-source-port"), each("0x00", "tos tos-mask"), each("", "output-device comments"),
+			value.Object{"status": "enable", "action": "permit", "gateway": "::"},
+		),
+	},
 	"router/policy": {
-		key:     "seq-num",
+		key: "seq-num", prefixKey: "subnet",
 		options: map[string][]string{"action": {"permit", "deny"}},
 		defaults: row(
 			each(none, "input-device src srcaddr dst dstaddr"), each("disable", "input-device-negate src-negate dst-negate"),

@@ -36,6 +36,9 @@ func (d *Device) place(vdom, table string) (place, bool) {
 	if _, local := s.defaults["intf"]; local && d.Version < "v7.4.2" {
 		s.defaults = row(s.defaults, value.Object{"intf": ""})
 	}
+	if table == "router/policy6" && d.Version < "v7.2.1" {
+		s.defaults = row(s.defaults, each("::/0", "src dst"))
+	}
 	if d.Extra != nil {
 		s.defaults = row(s.defaults, d.Extra)
 	}
@@ -102,6 +105,7 @@ func (p place) merge(r fake.Row, body value.Object, rows []fake.Row) (fake.Row, 
 		}
 	}
 	p.dropIdle(v)
+	linkExpiry(v, body)
 	name, named := v["name"].(string)
 	switch {
 	case !named:
@@ -132,7 +136,7 @@ func (p place) parse(name string, v any) (any, *failure) {
 	}
 	switch preset := preset.(type) {
 	case []any:
-		return parseMembers(name, v)
+		return p.parseMembers(name, v)
 	case float64:
 		if _, ok := v.(float64); !ok {
 			return nil, invalid(name)
@@ -154,7 +158,7 @@ func (p place) parse(name string, v any) (any, *failure) {
 		case lengths[name] == 0 && strings.HasPrefix(text, Missing):
 			return nil, notFound(text)
 		}
-		return text, nil
+		return storedAddress(name, text)
 	}
 }
 
@@ -163,16 +167,23 @@ func notFound(object string) *failure {
 }
 
 // parseMembers drops repeats and, but for pools, does not keep the order.
-func parseMembers(field string, v any) (any, *failure) {
+func (p place) parseMembers(field string, v any) (any, *failure) {
 	given, ok := v.([]any)
 	if !ok {
 		return nil, invalid(field)
 	}
-	key, members, seen := cmp.Or(memberKeys[field], "name"), []any{}, map[string]bool{}
+	key, members, seen := p.memberKey(field), []any{}, map[string]bool{}
 	for _, element := range given {
 		o, _ := element.(value.Object)
 		_, isText := o[key].(string)
 		_, isNumber := o[key].(float64)
+		if isText {
+			stored, failed := storedAddress(key, value.Text(o[key]))
+			if failed != nil {
+				return nil, failed
+			}
+			o = value.Object{key: stored}
+		}
 		text := fmt.Sprint(o[key])
 		switch {
 		case key == "id" && !isNumber, key != "id" && !isText:
