@@ -58,4 +58,7 @@ type Row struct {
 	// Value is nil if the item stays as it is; otherwise as in Step.
 	Value   value.Object
 	Changed []string
+	// Moved, with MoveRemakes, says that the item changes its place. The others keep
+	// their order.
+	Moved bool
 }

@@ -57,6 +57,8 @@ type Query struct {
 	Secret bool
 	// Destroy says that the operation removes the whole resource.
 	Destroy bool
+	// Spellings is set only with Content.Respells.
+	Spellings Spellings
 }
 
 // Snapshot is a list as one read found it. Nothing changes it afterwards.
@@ -85,6 +87,9 @@ type Snapshot struct {
 	// ActivationDue says that the target knows of writes that Traits.Activator has
 	// not put in force yet.
 	ActivationDue bool
+	// Provisional says that some declared values could not be compared with the items,
+	// so that the update may do otherwise than a plan on this snapshot says.
+	Provisional bool
 	// Memo is whatever else the target wants back in Write and in the next List.
 	Memo Memo
 }
@@ -114,6 +119,9 @@ type Item struct {
 	// it had no value of its own, so that a read cannot tell whether it has one. Such
 	// a field counts as absent, unless we are known to have written that value.
 	Inherited []string
+	// Form identifies how the system stores an item that is reported in another
+	// spelling. It is recorded, and comes back in Spellings.
+	Form string
 
 	Fixed      bool   // a row of the system, which is never written
 	Opaque     bool   // not an object, so no program can declare its value

@@ -19,6 +19,7 @@ type Traits struct {
 	StandIns   StandIns   // nil if the API allows none
 	Partitions Partitions // nil for a single list
 	Briefer    Briefer    // nil if Fields knows every default
+	Vetter     Vetter     // nil if every list may be written
 }
 
 // Location says which list a target is.
@@ -46,6 +47,8 @@ type Order struct {
 	// MinPriority and MaxPriority bound the numbers of ByPriority. New items at
 	// the end are PriorityStep apart where there is room.
 	MinPriority, MaxPriority, PriorityStep int64
+	// MoveRemakes, with ByRewrite, says that items have ids, which those that move lose.
+	MoveRemakes bool
 	// FixedFirst says that in a list of nothing but fixed rows, they are its top
 	// rather than its end.
 	FixedFirst bool
@@ -85,6 +88,9 @@ type Content struct {
 	// ServerFieldsHint ends the error for when that word proves wrong. It says how
 	// to tell the target of a field that the server adds.
 	ServerFieldsHint diag.Text
+	// Respells says that the system stores values in a form that only it can work
+	// out, so that List needs Query.Spellings.
+	Respells bool
 }
 
 // Writing says what a write needs and does, beyond its step.
@@ -160,6 +166,13 @@ type Partitions interface {
 	ItemID(partition, name string) string
 	// Holds reports whether the item with this ID lies in one of All.
 	Holds(id string) bool
+}
+
+// Vetter lets a target with ByRewrite refuse a plan, in the preview as in the update.
+type Vetter interface {
+	// Vet returns why a Commit must not be written. It does no I/O. label gives what
+	// messages call a row.
+	Vet(on Snapshot, commit Step, label func(row int) string) error
 }
 
 // Briefer shortens live values for import.
