@@ -1,0 +1,150 @@
+package impact
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+)
+
+// Change says that some requests which Old decided get another verdict from New.
+type Change struct {
+	Old, New Decider
+	Evidence
+}
+
+// Opens reports whether the change may let in a request that was not let in, or
+// may stop asking it for credentials.
+func (c Change) Opens() bool {
+	was, now := c.Old.Verdict, c.New.Verdict
+	return was.Access != Allow && now.Access != Deny || now.Unchecked && !was.Unchecked
+}
+
+// Closes reports whether the change may deny a request that was not denied.
+func (c Change) Closes() bool { return c.Old.Verdict.Access != Deny && c.New.Verdict.Access != Allow }
+
+// Compare returns the requests whose verdict differs between two lists, grouped by
+// the rules that decide them. Those that open come first, then those that close.
+// It returns nothing only if no verdict changes, not even possibly.
+func (r *Requests) Compare(before, after List) []Change {
+	s, flat := newSpace(r, []List{before, after})
+	c := comparison{space: s, groups: map[[2]Decider]int{}}
+	c.lists = [2][]entry{s.addList(flat[0], before.Fallback), s.addList(flat[1], after.Fallback)}
+	s.seal()
+	c.kept = c.findKept()
+	c.searchFrom(0)
+	c.searchFrom(1)
+	slices.SortStableFunc(c.changes, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(a.urgency(), b.urgency()), cmp.Compare(a.Certainty, b.Certainty),
+			cmp.Compare(place(a.New), place(b.New)), cmp.Compare(place(a.Old), place(b.Old)))
+	})
+	return c.changes
+}
+
+func (c Change) urgency() int {
+	switch {
+	case c.Opens():
+		return 0
+	case c.Closes():
+		return 1
+	default:
+		return 2
+	}
+}
+
+// place orders deciders as their list does, with the fallback after all rules.
+func place(d Decider) uint { return uint(d.Index) } //nolint:gosec // The negative indexes are meant to wrap.
+
+type comparison struct {
+	*space
+	lists   [2][]entry // the old one and the new one
+	kept    Set
+	changes []Change
+	groups  map[[2]Decider]int // the index of each pair's change
+}
+
+// findKept returns as many clauses as it can that both lists have in the same
+// order. If a request's deciders are both among them, they are the same one, since
+// each list would otherwise have come to the other first.
+func (c *comparison) findKept() Set {
+	at := slices.Repeat([]int{-1}, len(c.clauses))
+	for i, e := range c.lists[0] {
+		at[e.clause] = i
+	}
+	var ends []int // the last clause of the best run of each length
+	previous := make([]int, len(c.clauses))
+	for _, e := range c.lists[1] {
+		if at[e.clause] < 0 {
+			continue
+		}
+		n := sort.Search(len(ends), func(i int) bool { return at[ends[i]] > at[e.clause] })
+		if n == len(ends) {
+			ends = append(ends, 0)
+		}
+		ends[n], previous[e.clause] = e.clause, ends[max(n-1, 0)]
+	}
+	kept := c.newSet()
+	for n := len(ends) - 1; n >= 0; n-- {
+		kept.Add(ends[n])
+		ends[max(n-1, 0)] = previous[ends[n]]
+	}
+	return kept
+}
+
+// searchFrom finds the changes in which a clause of one list decides that is not kept.
+func (c *comparison) searchFrom(side int) {
+	above := c.newSet()
+	for _, e := range c.lists[side] {
+		if !c.kept.Has(e.clause) {
+			c.searchPartners(side, e, above)
+		}
+		above.Add(e.clause)
+	}
+}
+
+// searchPartners finds the clauses of the other list that decide requests which e
+// decides in its own.
+func (c *comparison) searchPartners(side int, e entry, above Set) {
+	mine := c.clauses[e.clause]
+	if c.find(above, mine.when) == none {
+		return
+	}
+	near, excluded := c.near(mine.when), slices.Clone(above)
+	for _, other := range c.lists[1-side] {
+		if other.clause == e.clause {
+			return
+		}
+		if !near.Has(other.clause) || excluded.Has(other.clause) {
+			continue
+		}
+		theirs := c.clauses[other.clause]
+		// A pair in which neither is kept was searched from the old list.
+		if (side == 0 || c.kept.Has(other.clause)) && mine.verdict.differs(theirs.verdict) {
+			if c.steps <= 0 {
+				c.record(side, c.decider(e), Decider{Index: Several}, Evidence{Certainty: NotDecided})
+				return
+			}
+			if evidence, some := c.prove(excluded, mine.when, theirs.when); some {
+				c.record(side, c.decider(e), c.decider(other), evidence)
+			}
+		}
+		excluded.Add(other.clause)
+	}
+}
+
+// differs reports whether the verdicts of two different rules may differ.
+func (v Verdict) differs(other Verdict) bool { return v != other || v.Word == "" }
+
+func (c *comparison) record(side int, mine, theirs Decider, evidence Evidence) {
+	var pair [2]Decider
+	pair[side], pair[1-side] = mine, theirs
+	if mine.Verdict.Word == "" || theirs.Verdict.Word == "" {
+		evidence.Certainty = max(evidence.Certainty, Possible)
+	}
+	change := Change{pair[0], pair[1], evidence}
+	switch i, known := c.groups[pair]; {
+	case !known:
+		c.groups[pair], c.changes = len(c.changes), append(c.changes, change)
+	case evidence.Certainty < c.changes[i].Certainty:
+		c.changes[i] = change
+	}
+}
