@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
@@ -49,6 +50,9 @@ type Query struct {
 	// against what it finds. It is nil for a ref, and lacks fields that a preview does
 	// not know. Snapshot.Objections points into it.
 	Declared []value.Object
+	// Objects asks for the objects that rules name, such as addresses, where reading
+	// them takes further requests.
+	Objects bool
 	// Created says that the server has accepted a create since Earlier.
 	Created bool
 	// Note is the Snapshot.Note that the last operation ended with.
@@ -79,6 +83,11 @@ type Snapshot struct {
 	// Rules is Traits.Rules, made more exact by what the read found. If it is nil,
 	// Traits.Rules stands.
 	Rules Rules
+	// Meaning is Traits.Meaning, made more exact by what the read found. If it is nil,
+	// Traits.Meaning stands.
+	Meaning impact.Rules
+	// ObjectsUnread says that Meaning would be more exact with Query.Objects.
+	ObjectsUnread bool
 	// Objections are the faults of Query.Declared that only a read can find.
 	Objections []Objection
 	// Titles has the names by which people know opaque ids: those of items, of

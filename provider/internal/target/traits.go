@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
@@ -14,6 +15,13 @@ type Traits struct {
 	Identity
 	Content
 	Writing
+
+	// Requests describes what the list decides on. It is nil if the target knows no
+	// meaning of its items.
+	Requests *impact.Requests
+	// Meaning reads items as far as that is possible without a read. A target with
+	// Requests gives it here, in its snapshots, or both.
+	Meaning impact.Rules
 
 	Rules      Rules      // nil unless the first match decides
 	StandIns   StandIns   // nil if the API allows none
