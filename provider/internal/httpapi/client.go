@@ -1,5 +1,12 @@
-// Package httpapi is the one way that targets reach a server: trust, proxies,
-// timeouts, size limits, redirects and retries.
+// Package httpapi is the one way that targets reach a server. It decides on
+// trust, proxies, timeouts, size limits, redirects and retries, so that no target
+// has to.
+//
+// It promises three things. A write is sent again only after a status by which the
+// server says that it did nothing; any other doubt is returned as
+// target.ErrUnsure, since only a read of the list can settle it. Headers never
+// follow a redirect to another origin. No error holds a header or a query, either
+// of which may be a credential.
 package httpapi
 
 import (
@@ -7,22 +14,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
-
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
-)
-
-const (
-	retries = 5
-	// throttledRetries outlast a limit by the minute, if the server names no time.
-	throttledRetries = 8
-	maxRetryAfter    = 5 * time.Minute
-	maxRedirects     = 5
 )
 
 // Options are the settings that all targets share.
@@ -36,8 +33,8 @@ type Options struct {
 
 // Client sends requests. It is safe for concurrent use.
 type Client struct {
+	options   Options
 	transport *transport
-	retryWait time.Duration
 }
 
 // New returns a client, or an error that names the bad option.
@@ -46,21 +43,33 @@ func New(o Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{transport: t, retryWait: cmp.Or(o.RetryWait, 500*time.Millisecond)}, nil
+	return &Client{options: o, transport: t}, nil
 }
+
+// Options returns what the client was made with, for a target that needs a variant of it.
+func (c *Client) Options() Options { return c.options }
 
 // Request is one call.
 type Request struct {
 	Method, URL string
 	Header      http.Header
 	Body        []byte
+	// Rebuild makes the body anew for each attempt, in place of Body, for a
+	// signature that would expire while a retry waits. It may be nil.
+	Rebuild func() []byte
 
-	// Write marks a call that changes something. It is repeated only after a 429,
-	// and once sent it is seen through even if the context ends.
+	// Write marks a call that changes something. It is repeated only if the server
+	// was busy, and once sent it is seen through even if the context ends.
 	Write bool
-	// Final reports whether a 5xx or 429 reply is the vendor's way to refuse, so
-	// that it is returned like any other reply. It may be nil.
+	// Partial says that the caller can tell what a 206 leaves out. Otherwise a 206
+	// is an error, so that a part is never taken for the whole.
+	Partial bool
+	// Final reports whether a reply that would be retried is the vendor's way to
+	// refuse, so that it is returned like any other reply. It may be nil.
 	Final func(*Response) bool
+	// Wait reads how long the vendor asks to wait from a reply that has no
+	// Retry-After. It may be nil, or return zero.
+	Wait func(*Response) time.Duration
 	// Follow allows a redirect to another origin, which then gets the headers.
 	// It may be nil.
 	Follow func(from, to *url.URL) bool
@@ -75,14 +84,14 @@ type Response struct {
 }
 
 // Do returns the reply, whatever its status, unless the fault may pass: a broken
-// connection, a 5xx or a 429. Those are retried where that is safe and then
-// become errors; that of a write which may have been made is target.ErrUnsure.
-// No error holds a header or a query.
+// connection, a 5xx, or a busy server (408, 423, 425 or 429). Those are retried
+// where that is safe and then become errors; that of a write which may have been
+// made is target.ErrUnsure.
 func (c *Client) Do(ctx context.Context, r Request) (*Response, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	req, err := retryablehttp.NewRequestWithContext(ctx, r.Method, r.URL, r.Body)
+	req, err := retryablehttp.NewRequestWithContext(ctx, r.Method, r.URL, nil)
 	if err != nil {
 		return nil, fmt.Errorf("making a request: %w", WithoutURL(err))
 	}
@@ -90,95 +99,21 @@ func (c *Client) Do(ctx context.Context, r Request) (*Response, error) {
 		req.Header = r.Header.Clone()
 	}
 	call := &call{Request: r, transport: c.transport}
+	firstWait := cmp.Or(c.options.RetryWait, 500*time.Millisecond)
 	retrying := retryablehttp.Client{
 		HTTPClient:   &http.Client{Transport: call, CheckRedirect: call.checkRedirect},
-		RetryMax:     throttledRetries,
-		RetryWaitMin: c.retryWait,
-		RetryWaitMax: 32 * c.retryWait,
-		Backoff:      retryablehttp.DefaultBackoff,
+		RetryMax:     math.MaxInt, // checkRetry keeps the limits
+		RetryWaitMin: firstWait,
+		RetryWaitMax: 32 * firstWait,
+		Backoff:      call.backoff,
 		CheckRetry:   call.checkRetry,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 	}
 	_, err = retrying.Do(req) //nolint:bodyclose // call.RoundTrip has read and closed it
-	where := req.URL.Scheme + "://" + req.URL.Host
-	switch {
-	case err == nil && !call.passing():
-		return call.reply, nil
-	case err == nil:
-		err = call.reply.Err("")
-	default:
-		err = WithoutURL(err)
+	if err := call.failure(WithoutURL(err)); err != nil {
+		return nil, fmt.Errorf("%s://%s: %w", req.URL.Scheme, req.URL.Host, err)
 	}
-	if r.Write && call.mayHaveLanded {
-		return nil, fmt.Errorf("%s: %w; %w", where, err, target.ErrUnsure)
-	}
-	return nil, fmt.Errorf("%s: %w%s", where, err, hint(err))
-}
-
-// call is one Do, over all its attempts.
-type call struct {
-	Request
-	transport     *transport
-	reply         *Response // of the latest attempt
-	mayHaveLanded bool
-	failures      int // but for 429s
-}
-
-// RoundTrip reads the body at once, so that a reply cut short is retried too.
-func (c *call) RoundTrip(req *http.Request) (*http.Response, error) {
-	ctx := req.Context()
-	if c.Write {
-		ctx = context.WithoutCancel(ctx)
-	}
-	resp, reply, err := c.transport.exchange(req.WithContext(ctx))
-	c.reply = reply
-	if err != nil {
-		c.mayHaveLanded = !untrusted(err)
-		return nil, err
-	}
-	c.mayHaveLanded = reply.Status >= http.StatusInternalServerError
-	return resp, nil
-}
-
-func (c *call) passing() bool {
-	status := c.reply.Status
-	return (status == http.StatusTooManyRequests || status >= http.StatusInternalServerError) &&
-		(c.Final == nil || !c.Final(c.reply))
-}
-
-func (c *call) checkRetry(_ context.Context, resp *http.Response, err error) (bool, error) {
-	if err != nil || resp.StatusCode != http.StatusTooManyRequests {
-		if c.failures++; c.failures > retries {
-			return false, nil
-		}
-	}
-	if err != nil {
-		lasting := untrusted(err) || errors.Is(err, errRedirect) || errors.Is(err, value.ErrTooLarge)
-		return !c.Write && !lasting, nil
-	}
-	if !c.passing() || c.Write && c.mayHaveLanded {
-		return false, nil
-	}
-	if wait := retryablehttp.DefaultBackoff(0, 0, 0, resp); wait > maxRetryAfter {
-		return false, fmt.Errorf("%w; the server asks to wait %s, past the limit of %s", c.reply.Err(""), wait, maxRetryAfter)
-	}
-	return true, nil
-}
-
-var errRedirect = errors.New("refusing a redirect")
-
-func (c *call) checkRedirect(next *http.Request, via []*http.Request) error {
-	first := via[0]
-	switch to := Origin(next.URL); {
-	case len(via) > maxRedirects:
-		return fmt.Errorf("%w: past the limit of %d in a row", errRedirect, maxRedirects)
-	case to != Origin(first.URL) && (c.Follow == nil || !c.Follow(first.URL, next.URL)):
-		return fmt.Errorf("%w to %s, which would get the credentials; if it is the right server, configure that URL", errRedirect, to)
-	case next.Method != first.Method:
-		return fmt.Errorf("%w that turns %s into %s; configure the URL that it leads to, %s%s", errRedirect, first.Method, next.Method, to, next.URL.EscapedPath())
-	}
-	next.Header.Del("Referer") // it would hold the query
-	return nil
+	return call.reply, nil
 }
 
 // WithoutURL drops the URL that net/http puts in errors, as its query may be signed.

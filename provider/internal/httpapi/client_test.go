@@ -45,7 +45,8 @@ func do(t *testing.T, o httpapi.Options, r httpapi.Request) (*httpapi.Response, 
 	o.RetryWait = time.Millisecond
 	c, err := httpapi.New(o)
 	require.NoError(t, err)
-	if r.Method = http.MethodGet; r.Write {
+	r.Method = http.MethodGet
+	if r.Write {
 		r.Method, r.Body = http.MethodPost, []byte("{}")
 	}
 	return c.Do(t.Context(), r)
@@ -65,6 +66,10 @@ func TestOnlyWhatIsSafeIsRepeated(t *testing.T) {
 		"read, 503":      {status(503), false, false, 6},
 		"read, dropped":  {drop, false, false, 6},
 		"write, 429":     {status(429), true, false, 9},
+		"write, 423":     {status(423), true, false, 9},
+		"write, 408":     {status(408), true, false, 9},
+		"read, 408":      {status(408), false, false, 9},
+		"read, 206":      {status(206), false, false, 1},
 		"write, 503":     {status(503), true, true, 1},
 		"write, dropped": {drop, true, true, 1},
 	} {
@@ -73,7 +78,8 @@ func TestOnlyWhatIsSafeIsRepeated(t *testing.T) {
 			_, err := do(t, httpapi.Options{}, httpapi.Request{URL: s.URL + "/?signature=s3cret", Write: c.write})
 			require.Error(t, err)
 			require.NotContains(t, err.Error(), "s3cret")
-			if require.Equal(t, c.calls, s.calls.Load()); c.unsure {
+			require.Equal(t, c.calls, s.calls.Load())
+			if c.unsure {
 				require.ErrorIs(t, err, target.ErrUnsure)
 			} else {
 				require.NotErrorIs(t, err, target.ErrUnsure)
@@ -106,6 +112,8 @@ func TestLimits(t *testing.T) {
 			w.Header().Set("Retry-After", "3600")
 			w.WriteHeader(http.StatusTooManyRequests)
 		},
+		"limit of 5 retries":  status(502),
+		"limit of 8 retries":  status(429),
 		"limit of 5 in a row": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/", http.StatusFound) },
 	} {
 		_, err := do(t, httpapi.Options{}, httpapi.Request{URL: serve(t, handle).URL})

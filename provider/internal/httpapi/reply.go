@@ -55,3 +55,10 @@ func (r *Response) Excerpt() string {
 	}
 	return text
 }
+
+// explainsFailure reports whether the reply is a 500 in the API's own words, which
+// is how some servers refuse a value. A proxy's page or a bare status is not.
+func (r *Response) explainsFailure() bool {
+	text := strings.TrimSpace(string(r.Body))
+	return r.Status == http.StatusInternalServerError && text != "" && text[0] != '<' && !strings.EqualFold(text, http.StatusText(r.Status))
+}

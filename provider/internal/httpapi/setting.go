@@ -2,10 +2,11 @@ package httpapi
 
 import (
 	"errors"
-	"fmt"
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 )
 
 // Setting is one that a target cannot do without. No error repeats its value.
@@ -21,7 +22,7 @@ func Require(settings ...Setting) error {
 	var faults []error
 	for _, s := range settings {
 		if strings.TrimSpace(s.Value) == "" {
-			faults = append(faults, fmt.Errorf("%s is not set; set it in the provider's config, or set %s", s.Name, s.Env))
+			faults = append(faults, diag.New(diag.Invalid, "%s is not set; set it in the provider's config, or set %s", diag.Input(s.Name), s.Env))
 		}
 	}
 	return errors.Join(faults...)
@@ -40,11 +41,11 @@ func BaseURL(s Setting) (string, error) {
 	u, err := ParseURL(text)
 	switch {
 	case err != nil:
-		return "", fmt.Errorf("%s: %w", s.Name, err)
+		return "", diag.At(s.Name, "%w", err)
 	case u.RawQuery != "":
-		return "", fmt.Errorf("%s: the URL holds a query; leave it out, and give credentials in their own settings", s.Name)
+		return "", diag.At(s.Name, "the URL holds a query; leave it out, and give credentials in their own settings")
 	case u.Scheme == "http" && !s.AllowHTTP && !isLoopback(u):
-		return "", fmt.Errorf("%s: http:// would send the credentials in clear; use https://", s.Name)
+		return "", diag.At(s.Name, "http:// would send the credentials in clear; use https://")
 	}
 	return Origin(u) + strings.TrimRight(u.EscapedPath(), "/"), nil
 }

@@ -23,7 +23,8 @@ func (do standard) RoundTrip(req *http.Request) (*http.Response, error) {
 	r := Request{Method: req.Method, URL: req.URL.String(), Header: req.Header.Clone()}
 	if req.Body != nil {
 		body, err := io.ReadAll(req.Body)
-		if err = errors.Join(err, req.Body.Close()); err != nil {
+		err = errors.Join(err, req.Body.Close())
+		if err != nil {
 			return nil, err
 		}
 		r.Body = body

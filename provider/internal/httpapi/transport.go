@@ -9,17 +9,21 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
 // transport makes single exchanges, with the trust that their host is given.
 type transport struct {
 	verifying, trusting *http.Transport
-	insecure            map[string]bool
+	insecure            []string
 	userAgent           string
 	timeout             time.Duration
 }
@@ -28,27 +32,35 @@ func newTransport(o Options) (*transport, error) {
 	t := &transport{
 		verifying: withTLS(&tls.Config{MinVersion: tls.VersionTLS12}),
 		trusting:  withTLS(&tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: true}), //nolint:gosec // only for insecureHosts
-		insecure:  map[string]bool{},
+		insecure:  o.InsecureHosts,
 		userAgent: cmp.Or(o.UserAgent, "pulumi-ordered"),
 		timeout:   cmp.Or(o.Timeout, 2*time.Minute),
 	}
 	if o.CABundle != "" {
 		roots, err := x509.SystemCertPool()
 		if err != nil {
-			return nil, fmt.Errorf("caBundle: reading the system's roots: %w", err)
+			return nil, diag.At("caBundle", "reading the system's roots: %w", err)
 		}
 		if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(o.CABundle, "\ufeff"))) {
-			return nil, errors.New("caBundle: no certificate found; give the PEM text itself, not a path")
+			return nil, diag.At("caBundle", "no certificate found; give the PEM text itself, not a path")
 		}
 		t.verifying.TLSClientConfig.RootCAs = roots
 	}
 	for _, host := range o.InsecureHosts {
 		if strings.Contains(host, "/") {
-			return nil, errors.New(`insecureHosts: give hosts such as "fw.example.com" or "10.0.0.1:8443", not URLs`)
+			return nil, diag.At("insecureHosts", `give hosts such as "fw.example.com" or "10.0.0.1:8443", not URLs`)
 		}
-		t.insecure[strings.ToLower(strings.TrimSpace(host))] = true
 	}
 	return t, nil
+}
+
+// skipsVerifying reports whether insecureHosts has the host of u, with or without its port.
+func (t *transport) skipsVerifying(u *url.URL) bool {
+	name, port := u.Hostname(), cmp.Or(u.Port(), "443")
+	return slices.ContainsFunc(t.insecure, func(listed string) bool {
+		listed = strings.TrimSpace(listed)
+		return strings.EqualFold(strings.Trim(listed, "[]"), name) || strings.EqualFold(listed, net.JoinHostPort(name, port))
+	})
 }
 
 func withTLS(config *tls.Config) *http.Transport {
@@ -65,9 +77,10 @@ func (t *transport) exchange(req *http.Request) (*http.Response, *Response, erro
 	ctx, cancel := context.WithTimeoutCause(req.Context(), t.timeout, fmt.Errorf("no reply within %s", t.timeout))
 	defer cancel()
 	req = req.Clone(ctx)
-	req.Header.Set("User-Agent", t.userAgent)
+	req.Header.Set("User-Agent", cmp.Or(req.Header.Get("User-Agent"), t.userAgent))
+	req.Host = cmp.Or(req.Header.Get("Host"), req.Host) // net/http sends only this field
 	via := t.verifying
-	if t.insecure[strings.ToLower(req.URL.Host)] || t.insecure[strings.ToLower(req.URL.Hostname())] {
+	if t.skipsVerifying(req.URL) {
 		via = t.trusting
 	}
 	resp, err := via.RoundTrip(req)
@@ -95,11 +108,4 @@ func (t *transport) exchange(req *http.Request) (*http.Response, *Response, erro
 func untrusted(err error) bool {
 	_, ok := errors.AsType[*tls.CertificateVerificationError](err)
 	return ok
-}
-
-func hint(err error) string {
-	if untrusted(err) {
-		return "; add its CA to the provider's caBundle, or its host to insecureHosts"
-	}
-	return ""
 }

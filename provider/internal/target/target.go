@@ -7,6 +7,7 @@ package target
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
@@ -150,6 +151,10 @@ var (
 	// ErrUnsure says that the write may or may not have been made, and that the
 	// fault may pass. The list is read again to find out.
 	ErrUnsure = errors.New("the outcome is unknown")
+	// ErrMaybeRefused is an ErrUnsure that may be the server's way to refuse: it
+	// failed, and said why. If the same write fails twice in the same words and with
+	// no effect, it counts as refused.
+	ErrMaybeRefused = fmt.Errorf("%w", ErrUnsure)
 	// ErrDenied says that the credentials were refused. No further call is made,
 	// since some systems lock the caller out.
 	ErrDenied = errors.New("access denied")
