@@ -35,7 +35,9 @@ resources:
           edit: { method: PATCH, url: "{url}/rules/{id}" }
           move:
             body: { position: { "{side}": "{anchor}" } }
-          serverFields: [version, last_updated]
+          # Cloudflare adds logging to a skip rule, and refuses it beside any other action.
+          # To set it yourself, take it out here and declare it on every skip rule.
+          serverFields: [version, last_updated, logging]
           fieldDefaults: { enabled: true }
       items:
         - value:

@@ -37,7 +37,10 @@ resources:
           fixedRows: { when: { system: true } }
           serverFields: [created, lastUpdated, _links]
           setFields: [conditions.network.include]
-          # Status has calls of its own, so a rule that was switched off is made again.
+          # Okta takes a new rule's status from the URL, and an edit cannot change it.
+          # So a rule whose status is not as declared is made again.
+          create:
+            queryWhen: [{ field: status, holds: INACTIVE, query: { activate: "false" } }]
           fieldDefaults: { status: ACTIVE }
           immutableFields: [type, status]
           firstMatch: { verdictField: actions, commentFields: [name] }

@@ -1,10 +1,14 @@
 // Package fake is the frame of every fake server: it listens on loopback, holds
 // the rows, records them after every write, and injects faults. A Vendor adds
 // the wire protocol.
+//
+// Faults, lag and respelling live in the frame so that every vendor's fake has
+// them. They count requests and never time, so a seeded test always runs alike.
 package fake
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"encoding/pem"
 	"io"
@@ -73,6 +77,8 @@ const (
 	LostReply         // the connection ends after it
 	Ignored           // answered as a success, with no effect
 	CutShort          // the reply ends half-way
+	LandsLate         // 504, and carried out later, as DelayWrites says
+	Locked            // 423, not carried out
 )
 
 // RefusalWords is what the server says in a Refusal.
@@ -90,6 +96,11 @@ type Server struct {
 	listings int
 	requests int
 	hook     func(Call) Fault
+
+	lag         lag
+	delay       int // see DelayWrites
+	late        []lateWrite
+	respellings []Respelling
 }
 
 // Start runs a fake over TLS until the test ends.
@@ -164,6 +175,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) answer(r *http.Request, call Call, fault Fault) *httptest.ResponseRecorder {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.landDueWrites()
+	if call == Listing {
+		s.listings++
+		s.lag.startListing()
+	}
 	reply := httptest.NewRecorder()
 	switch fault {
 	case Refusal:
@@ -173,20 +189,38 @@ func (s *Server) answer(r *http.Request, call Call, fault Fault) *httptest.Respo
 	case Throttled:
 		reply.Header().Set("Retry-After", "0")
 		http.Error(reply, "slow down", http.StatusTooManyRequests)
+	case Locked:
+		http.Error(reply, "a change is being applied", http.StatusLocked)
 	case Dropped:
+	case LandsLate:
+		http.Error(reply, "upstream did not answer in time", http.StatusGatewayTimeout)
+		if call == Write {
+			s.late = append(s.late, lateWrite{r.WithContext(context.WithoutCancel(r.Context())), s.delay})
+			return reply
+		}
 	case Ignored:
 		s.vendor.Serve(reply, r, slices.Clone(s.rows))
 	case None, LostReply, CutShort:
-		s.rows = s.vendor.Serve(reply, r, slices.Clone(s.rows))
+		s.carryOut(reply, r, call)
 	}
-	switch call {
-	case Write:
+	if call == Write {
 		s.history = append(s.history, s.rows)
-	case Listing:
-		s.listings++
-	case Other:
 	}
 	return reply
+}
+
+// carryOut lets the vendor serve a request. The caller holds the lock.
+func (s *Server) carryOut(w http.ResponseWriter, r *http.Request, call Call) {
+	switch {
+	case call == Write:
+		before := s.rows
+		s.rows = s.respelled(s.vendor.Serve(w, r, slices.Clone(s.rows)))
+		s.lag.noteCreates(before, s.rows)
+	case len(s.lag.hidden) > 0:
+		s.vendor.Serve(w, r, s.lag.visible(s.rows))
+	default:
+		s.rows = s.vendor.Serve(w, r, slices.Clone(s.rows))
+	}
 }
 
 // Before sets a hook that runs before each request and picks its fault. The hook
@@ -219,7 +253,7 @@ func (s *Server) Rows() []Row {
 func (s *Server) Change(edit func(rows []Row) []Row) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.rows = edit(slices.Clone(s.rows))
+	s.rows = s.respelled(edit(slices.Clone(s.rows)))
 	if a, ok := s.vendor.(Arranger); ok {
 		s.rows = a.Arrange(s.rows)
 	}

@@ -14,7 +14,7 @@ type Model struct {
 	target.Traits
 	Name func(value.Object) string
 
-	ignore  []value.Path
+	ignore  value.Paths
 	guarded []string
 }
 
@@ -48,10 +48,30 @@ func (m *Model) ChosenID(v value.Object) string {
 // IsPlaced reports whether an item with this value has a place in the order.
 func (m *Model) IsPlaced(v value.Object) bool { return m.Placed == nil || m.Placed(v) }
 
-// Compared returns v without the ignored fields.
+// WithoutIgnored returns what counts of a declared value: if it changes, the item
+// must be written.
+func (m *Model) WithoutIgnored(v value.Object) value.Object { return m.ignore.Without(v) }
+
+// Compared returns what is compared between a declared and a live value: v without
+// the fields that are ignored or write-only.
 func (m *Model) Compared(v value.Object) value.Object {
-	for _, path := range m.ignore {
-		v = path.Without(v)
+	if len(m.ignore)+len(m.WriteOnly) == 0 {
+		return v
+	}
+	v = m.WriteOnly.Without(m.ignore.Without(v))
+	for _, path := range m.WriteOnly {
+		// A server may or may not show an object that holds nothing else.
+		for n := len(path) - 1; n > 0; n-- {
+			v, _ = path[:n].Map(v, withoutEmptyObject).(value.Object)
+		}
+	}
+	// The fields that are gone had a say in how the members of a set were sorted.
+	return m.Sets.AsSets(v)
+}
+
+func withoutEmptyObject(v any) any {
+	if object, ok := v.(value.Object); ok && len(object) == 0 {
+		return nil
 	}
 	return v
 }
@@ -86,7 +106,8 @@ func (m *Model) Changed(want, live value.Object, r *Record) []string {
 			mustBeDefault(name)
 		}
 	case r != nil:
-		for _, was := range append([]value.Object{r.Value}, r.Tried...) {
+		sent, replaced := declaredBefore(r)
+		for _, was := range sent {
 			for name, w := range was {
 				if want[name] == nil && (m.Fields[name].Default != nil || !empty(live[name])) {
 					mustBeDefault(name)
@@ -95,17 +116,100 @@ func (m *Model) Changed(want, live value.Object, r *Record) []string {
 				}
 			}
 		}
-		// A reset that the server accepted can be verified only against a known default.
-		for _, was := range r.Former {
+		// A reset that the server accepted must read back as the default, if that is known.
+		for _, was := range replaced {
 			for name := range was {
 				if m.Fields[name].Default != nil {
 					mustBeDefault(name)
 				}
 			}
 		}
+		for _, path := range m.notReset(want, live, replaced) {
+			changed = append(changed, path[0])
+		}
 	}
 	slices.Sort(changed)
 	return slices.Compact(changed)
+}
+
+// declaredBefore returns the values that a record knows its item by. Any of sent
+// may be the one that the server got last. Those in replaced were followed by an
+// edit that the server accepted, but that no read has verified yet.
+func declaredBefore(r *Record) (sent, replaced []value.Object) {
+	if r == nil {
+		return nil, nil
+	}
+	return append([]value.Object{r.Value}, r.Tried...), r.Former
+}
+
+// ToChange returns the top-level fields, sorted, for which live must be written to
+// become want. Beside those of Changed, they are the write-only fields that differ
+// from what was last sent, or all of them if r is nil and so nothing was.
+func (m *Model) ToChange(want, live value.Object, r *Record) []string {
+	changed := m.Changed(want, live, r)
+	if len(m.WriteOnly) == 0 {
+		return changed
+	}
+	sent, _ := declaredBefore(r)
+	if r == nil {
+		sent = []value.Object{nil}
+	}
+	want = m.WithoutIgnored(want)
+	for _, was := range sent {
+		was = m.WithoutIgnored(was)
+		for _, path := range m.WriteOnly {
+			name := path[0]
+			holdsPath := !value.Equal(want, path.Without(want)) || !value.Equal(was, path.Without(was))
+			if holdsPath && !value.Equal(want[name], was[name]) {
+				changed = append(changed, name)
+			}
+		}
+	}
+	slices.Sort(changed)
+	return slices.Compact(changed)
+}
+
+// NotReset returns the fields, as dotted paths, that an accepted edit was to reset
+// and that live still holds as they were declared.
+func (m *Model) NotReset(want, live value.Object, r *Record) (fields []string) {
+	_, replaced := declaredBefore(r)
+	for _, path := range m.notReset(m.Compared(want), m.Compared(live), replaced) {
+		fields = append(fields, strings.Join(path, "."))
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
+}
+
+// notReset looks at the fields whose default is not known. One that reads back as
+// it was declared may be at its default by chance, but to take it for that would
+// leave a rule wrong in silence wherever the server merges edits.
+func (m *Model) notReset(want, live value.Object, replaced []value.Object) (paths []value.Path) {
+	// A list that is sent whole and has no ids gives a server nothing to merge by.
+	if !m.UnknownAPI || m.Ordering == target.ByRewrite && m.NoIDs {
+		return nil
+	}
+	var walk func(at value.Path, sets value.Paths, was, want, live any)
+	walk = func(at value.Path, sets value.Paths, was, want, live any) {
+		if object, ok := was.(value.Object); ok {
+			for name, field := range object {
+				step := value.Path{name}
+				walk(slices.Concat(at, step), sets.InField(name), field, step.Get(want), step.Get(live))
+			}
+			return
+		}
+		kept := contains(sets, live, was) || strings.EqualFold(value.Text(live), value.Text(was))
+		if want == nil && !empty(live) && kept {
+			paths = append(paths, at)
+		}
+	}
+	for _, was := range replaced {
+		for name, field := range m.Compared(was) {
+			if f := m.Fields[name]; want[name] != nil || f.Default == nil && !f.ServerOwned {
+				walk(value.Path{name}, m.Sets.InField(name), field, want[name], live[name])
+			}
+		}
+	}
+	return paths
 }
 
 func (m *Model) holds(name string, live, want any) bool {
@@ -119,11 +223,11 @@ func (m *Model) holds(name string, live, want any) bool {
 	case m.AddsNothing:
 		return value.Equal(live, want)
 	default:
-		return contains(live, want)
+		return contains(m.Sets.InField(name), live, want)
 	}
 }
 
-// Contains reports whether live would be want if the model were not Exact.
+// Contains reports whether live would be want if the server could add fields.
 func (m *Model) Contains(live, want value.Object) bool {
 	loose := *m
 	loose.AddsNothing = false
@@ -131,8 +235,8 @@ func (m *Model) Contains(live, want value.Object) bool {
 }
 
 // contains reports whether live is want, but for fields that the server added
-// and empty ones that it left out.
-func contains(live, want any) bool {
+// and empty ones that it left out. sets lead from here to the lists that are sets.
+func contains(sets value.Paths, live, want any) bool {
 	if live == nil {
 		return empty(want)
 	}
@@ -140,12 +244,20 @@ func contains(live, want any) bool {
 	case value.Object:
 		live, ok := live.(value.Object)
 		for name, w := range want {
-			ok = ok && contains(live[name], w)
+			ok = ok && contains(sets.InField(name), live[name], w)
 		}
 		return ok
 	case []any:
 		live, ok := live.([]any)
-		return ok && slices.EqualFunc(live, want, contains)
+		if !ok || len(live) != len(want) {
+			return false
+		}
+		inOrder := true
+		for i := range want {
+			inOrder = inOrder && contains(sets.InElement(i), live[i], want[i])
+		}
+		// What a server adds to the members of a set makes them sort in another order.
+		return inOrder || sets.Arrived() && !slices.Contains(pairUp(sets, want, live), None)
 	default:
 		return live == want
 	}
@@ -187,24 +299,6 @@ func dropped(was, want, live any) bool {
 		}
 	}
 	return false
-}
-
-// Overlay returns base with the given fields as from has them, else at their
-// defaults, else absent. Ignored fields stay as they are in base.
-func (m *Model) Overlay(base, from value.Object, fields []string) value.Object {
-	out := maps.Clone(base)
-	for _, name := range fields {
-		if out[name] = from[name]; out[name] == nil {
-			out[name] = m.Fields[name].Default
-		}
-		if out[name] == nil {
-			delete(out, name)
-		}
-	}
-	for _, path := range m.ignore {
-		out = path.Graft(out, base)
-	}
-	return out
 }
 
 // Brief returns a live value without server-owned fields and known defaults.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +11,20 @@ import (
 
 // Range bounds the priorities that may be given out. Items at the end of the
 // list are put Step apart where there is room.
-type Range struct{ Min, Max, Step int64 }
+type Range struct {
+	Min, Max, Step int64
+	HighestFirst   bool // the highest number is tried first
+}
+
+// ascending returns the range with its numbers negated if the highest is tried
+// first, and the factor that does the same to a priority. The rest of this file
+// then deals only with numbers that grow down the list.
+func (r Range) ascending() (_ Range, sign int64) {
+	if r.HighestFirst {
+		return Range{Min: -r.Max, Max: -r.Min, Step: r.Step}, -1
+	}
+	return r, 1
+}
 
 // NoRoomError says that the items that belong between two pinned ones, or the
 // ends of the range, do not fit there.
@@ -20,6 +34,9 @@ type NoRoomError struct {
 }
 
 func (e *NoRoomError) Error() string {
+	if e.Low > e.High {
+		return fmt.Sprintf("no free priority between %d and %d", e.High, e.Low)
+	}
 	return fmt.Sprintf("too few free priorities from %d to %d", e.Low, e.High)
 }
 
@@ -28,12 +45,24 @@ func (e *NoRoomError) Error() string {
 // In it only a riser can collide, with a sinker that has not left yet; that
 // number is then ruled out and the numbers are given out again.
 func byPriority(p Problem) ([]Step, error) {
+	var sign int64
+	p.Range, sign = p.Range.ascending()
+	p.Items = slices.Clone(p.Items)
+	for i := range p.Items {
+		p.Items[i].Priority *= sign
+	}
 	steps, err := numberAround(p, false)
 	if err != nil {
 		// With no other room, a new item takes the number of a doomed one.
-		return numberAround(p, true)
+		steps, err = numberAround(p, true)
 	}
-	return steps, nil
+	if full, ok := errors.AsType[*NoRoomError](err); ok && sign < 0 {
+		full.Low, full.High = -full.High, -full.Low
+	}
+	for i := range steps {
+		steps[i].Priority *= sign
+	}
+	return steps, err
 }
 
 func numberAround(p Problem, evict bool) ([]Step, error) {

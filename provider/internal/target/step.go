@@ -24,7 +24,8 @@ type Step struct {
 	// Raw if an unchanged item is made again in another place.
 	Item Item
 	// Value, for Create, is the declared value. For Edit it is all that the item
-	// should hold: the live value with the changes made.
+	// should hold: the live value with the changes made. For Move it is nil, unless
+	// the item holds declared fields that no read returns: then it is as for Edit.
 	Value value.Object
 	// Changed lists the top-level fields that an Edit changes. One that Value
 	// lacks is to be reset, and its default is not known to the engine.

@@ -28,6 +28,7 @@ type Traits struct {
 	Partitions Partitions // nil for a single list
 	Briefer    Briefer    // nil if Fields knows every default
 	Vetter     Vetter     // nil if every list may be written
+	Activator  Activator  // nil if a write is in force at once
 }
 
 // Location says which list a target is.
@@ -57,6 +58,8 @@ type Order struct {
 	MinPriority, MaxPriority, PriorityStep int64
 	// MoveRemakes, with ByRewrite, says that items have ids, which those that move lose.
 	MoveRemakes bool
+	// HighestFirst says that with ByPriority the highest number is tried first.
+	HighestFirst bool
 	// FixedFirst says that in a list of nothing but fixed rows, they are its top
 	// rather than its end.
 	FixedFirst bool
@@ -85,6 +88,15 @@ type Identity struct {
 type Content struct {
 	// Fields describes top-level fields. Those left out are plain.
 	Fields map[string]Field
+	// Sets lead to lists whose order has no meaning, and to whose members the server may add.
+	Sets value.Paths
+	// WriteOnly lead to fields that no read returns. They are sent whenever their
+	// item is, and compared with what was last sent.
+	WriteOnly value.Paths
+	// UnknownAPI says that the target knows no more of the API than the user has told
+	// it. A read may then hide a field, and an edit may either merge or replace, so
+	// an edit is made to be right in each case and is read back for what it dropped.
+	UnknownAPI bool
 	// NoEdit says that the API cannot edit, so every field is immutable.
 	NoEdit bool
 	// AddsNothing says that the system adds nothing to a value, so undeclared
@@ -119,7 +131,7 @@ const (
 	ByMove Ordering = iota
 	// ByOrder takes all ids in order. Steps: Create, Edit, Reorder, Delete.
 	ByOrder
-	// ByPriority gives each item a unique number, lowest first.
+	// ByPriority gives each item a unique number, lowest first unless HighestFirst is set.
 	// Steps: Create, Edit, Move, Delete, each with Priority.
 	ByPriority
 	// ByCopy can insert at a place but not move, so an item is moved by making
@@ -181,6 +193,15 @@ type Vetter interface {
 	// Vet returns why a Commit must not be written. It does no I/O. label gives what
 	// messages call a row.
 	Vet(on Snapshot, commit Step, label func(row int) string) error
+}
+
+// Activator puts in force what the writes to a list have only staged.
+type Activator interface {
+	// Activate is called once, when an update or destroy that wrote has found the
+	// list as wanted. If it fails or is never reached, the next one calls it, also if
+	// that has nothing to write. So it must be safe to repeat. on is the
+	// snapshot that found the list as wanted.
+	Activate(ctx context.Context, on Snapshot) error
 }
 
 // Briefer shortens live values for import.

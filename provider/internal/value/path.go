@@ -58,46 +58,142 @@ func (p Path) Get(v any) any {
 
 // Without returns o without the fields that the path leads to. In a list, a
 // step that is not an index applies to every element.
-func (p Path) Without(o Object) Object { return p.Graft(o, nil) }
-
-// Graft returns o with the fields that the path leads to taken from donor.
-func (p Path) Graft(o, donor Object) Object {
-	grafted, _ := p.graft(o, donor).(Object)
-	return grafted
+func (p Path) Without(o Object) Object {
+	out, _ := p.Map(o, func(any) any { return nil }).(Object)
+	return out
 }
 
-func (p Path) graft(v, donor any) any {
+// Map returns v with change applied to all that the path leads to. A field that
+// becomes nil is left out. In a list, a step that is not an index applies to
+// every element.
+func (p Path) Map(v any, change func(any) any) any {
 	if len(p) == 0 {
-		return donor
+		return change(v)
 	}
 	switch v := v.(type) {
 	case Object:
-		field := p[1:].graft(v[p[0]], p[:1].Get(donor))
-		if field == nil && v[p[0]] == nil {
+		if v[p[0]] == nil {
 			return v
 		}
-		out := maps.Clone(v)
-		if out[p[0]] = field; field == nil {
-			delete(out, p[0])
-		}
-		return out
+		return withField(v, p[0], p[1:].Map(v[p[0]], change))
 	case []any:
-		only, err := strconv.Atoi(p[0])
-		rest := p
-		if err == nil || p[0] == "*" {
-			rest = p[1:]
-		}
 		out := slices.Clone(v)
 		for i := range out {
-			if err != nil || i == only {
-				out[i] = rest.graft(v[i], Path{strconv.Itoa(i)}.Get(donor))
+			if below, ok := p.inElement(i); ok {
+				out[i] = below.Map(v[i], change)
 			}
 		}
 		return out
 	default:
-		if p.Get(donor) != nil && v == nil {
-			return p.graft(Object{}, donor)
-		}
 		return v
 	}
+}
+
+// inElement returns what is left of a path that has reached a list, for the
+// element at index. It reports false if the path picks another element.
+func (p Path) inElement(index int) (Path, bool) {
+	if p[0] == "*" {
+		return p[1:], true
+	}
+	only, err := strconv.Atoi(p[0])
+	if err != nil {
+		return p, true
+	}
+	return p[1:], index == only
+}
+
+// With returns o with v at the one place that Get reads. It makes the objects on
+// the way that are missing.
+func (p Path) With(o Object, v any) Object {
+	out, _ := p.Set(o, v).(Object)
+	return out
+}
+
+// Set is With for a value of any kind.
+func (p Path) Set(in, v any) any {
+	if len(p) == 0 {
+		return v
+	}
+	list, isList := in.([]any)
+	if !isList {
+		object, _ := in.(Object)
+		return withField(object, p[0], p[1:].Set(object[p[0]], v))
+	}
+	out := slices.Clone(list)
+	if i, err := strconv.Atoi(p[0]); err == nil && i >= 0 && i < len(list) {
+		out[i] = p[1:].Set(list[i], v)
+	}
+	return out
+}
+
+func withField(o Object, name string, field any) Object {
+	out := make(Object, len(o)+1)
+	maps.Copy(out, o)
+	out[name] = field
+	if field == nil {
+		delete(out, name)
+	}
+	return out
+}
+
+// Paths is several paths that are followed together through a value.
+type Paths []Path
+
+// Without returns o without the fields that any of the paths leads to.
+func (paths Paths) Without(o Object) Object {
+	for _, p := range paths {
+		o = p.Without(o)
+	}
+	return o
+}
+
+// AsSets returns o with each list that the paths lead to as a Set. Inner lists
+// are sorted first, since they decide how the members around them sort.
+func (paths Paths) AsSets(o Object) Object {
+	for _, p := range slices.SortedStableFunc(slices.Values(paths), func(a, b Path) int { return len(b) - len(a) }) {
+		o, _ = p.Map(o, func(v any) any {
+			if list, ok := v.([]any); ok {
+				return Set(list)
+			}
+			return v
+		}).(Object)
+	}
+	return o
+}
+
+// Arrived reports whether one of the paths ends here.
+func (paths Paths) Arrived() bool {
+	return slices.ContainsFunc(paths, func(p Path) bool { return len(p) == 0 })
+}
+
+// Fields returns the names of the fields through which the paths go on, sorted.
+func (paths Paths) Fields() (names []string) {
+	for _, p := range paths {
+		names = append(names, p[:min(len(p), 1)]...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// InField returns what is left of the paths inside a field of an object.
+func (paths Paths) InField(name string) (below Paths) {
+	for _, p := range paths {
+		if len(p) > 0 && p[0] == name {
+			below = append(below, p[1:])
+		}
+	}
+	return below
+}
+
+// InElement returns what is left of the paths inside an element of a list.
+func (paths Paths) InElement(index int) (below Paths) {
+	for _, p := range paths {
+		if len(p) == 0 {
+			continue
+		}
+		if rest, ok := p.inElement(index); ok {
+			below = append(below, rest)
+		}
+	}
+	return below
 }

@@ -46,11 +46,26 @@ func TestPaths(t *testing.T) {
 		without := path.Without(v)
 		require.JSONEq(t, want, value.Canonical(without), text)
 		require.JSONEq(t, whole, value.Canonical(v), "%s changed its argument", text)
-		require.JSONEq(t, whole, value.Canonical(path.Graft(without, v)), text)
 	}
 	for _, text := range []string{"", "a..b", "a."} {
 		_, err := value.ParsePath(text)
 		require.ErrorContains(t, err, "not a field path", text)
+	}
+}
+
+func TestWithSetsOnePlace(t *testing.T) {
+	const whole = `{"a":{"b":1},"list":[{"x":1},{"x":2}]}`
+	for text, want := range map[string]string{
+		"a.c":       `{"a":{"b":1,"c":true},"list":[{"x":1},{"x":2}]}`,
+		"new.c":     `{"a":{"b":1},"list":[{"x":1},{"x":2}],"new":{"c":true}}`,
+		"list[1].x": `{"a":{"b":1},"list":[{"x":1},{"x":true}]}`,
+		"list[2].x": whole,
+	} {
+		path, err := value.ParsePath(text)
+		require.NoError(t, err)
+		v := object(t, whole)
+		require.JSONEq(t, want, value.Canonical(path.With(v, true)), text)
+		require.JSONEq(t, whole, value.Canonical(v), "%s changed its argument", text)
 	}
 }
 

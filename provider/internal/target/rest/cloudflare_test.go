@@ -50,6 +50,9 @@ func (c *ruleset) NewRow(v value.Object, _ []fake.Row) fake.Row {
 func (c *ruleset) defined(id string, v value.Object) fake.Row {
 	c.made++
 	rule := value.Object{"id": id, "ref": id, "enabled": true, "version": fmt.Sprint(c.made), "last_updated": "2024-05-01T10:00:00Z"}
+	if v["action"] == "skip" {
+		rule["logging"] = value.Object{"enabled": true}
+	}
 	maps.Copy(rule, v)
 	return fake.Row{ID: id, Name: value.Text(v["description"]), Value: rule}
 }
@@ -107,6 +110,8 @@ func (c *ruleset) write(r *http.Request, rows []fake.Row, at int) (changed []fak
 		return nil, "action and expression are required"
 	case v["version"] != nil || v["last_updated"] != nil:
 		return nil, "version and last_updated are read-only"
+	case v["logging"] != nil && v["action"] != "skip":
+		return nil, "logging options only allowed in the skip action"
 	case at >= 0:
 		row = c.defined(rows[at].ID, v)
 	}
@@ -129,16 +134,26 @@ func customRule(name string, rev int) value.Object {
 	return value.Object{"description": name, "expression": fmt.Sprintf("http.host eq %q", name), "action": []string{"block", "log"}[rev]}
 }
 
+var cloudflareHarness = targettest.Harness{
+	Start: func(t testing.TB) (targettest.Backend, func() target.Target) {
+		server := fake.Start(t, &ruleset{})
+		return server, opener(t, server, exampleSpec(t, "cloudflare", server.URL+rulesetPath), "Bearer "+cloudflareToken)
+	},
+	Value: customRule,
+	Rev:   func(row fake.Row) int { return slices.Index([]any{"block", "log"}, row.Value["action"]) },
+}
+
 func TestSuiteRESTAnchorCloudflare(t *testing.T) {
 	t.Parallel()
-	targettest.Run(t, targettest.Harness{
-		Start: func(t testing.TB) (targettest.Backend, func() target.Target) {
-			server := fake.Start(t, &ruleset{})
-			return server, opener(t, server, exampleSpec(t, "cloudflare", server.URL+rulesetPath), "Bearer "+cloudflareToken)
-		},
-		Value: customRule,
-		Rev:   func(row fake.Row) int { return slices.Index([]any{"block", "log"}, row.Value["action"]) },
-	})
+	targettest.Run(t, cloudflareHarness)
+}
+
+func TestACloudflareSkipRuleBecomesABlock(t *testing.T) {
+	w := targettest.NewWorld(t, cloudflareHarness)
+	block := customRule("A", 0)
+	w.Up(targettest.Owning(value.Path{"action"}.With(block, "skip")))
+	require.Equal(t, 1, w.Up(targettest.Owning(block)).Writes())
+	require.Equal(t, "block", w.Rows()[0].Value["action"])
 }
 
 func TestCloudflareExample(t *testing.T) {

@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
@@ -16,12 +15,12 @@ import (
 // fields is what a description says of the content of an item. A path that it
 // does not give is nil.
 type fields struct {
-	id, name, order, verdict value.Path
-	server, sets, comments   []value.Path
-	marks                    []mark
-	described                map[string]target.Field
+	id, name, order, verdict          value.Path
+	server, writeOnly, sets, comments value.Paths
+	marks                             []mark
+	described                         map[string]target.Field
 	// hidden are left out of values, since the engine knows of top-level fields only.
-	hidden []value.Path
+	hidden value.Paths
 	// exact holds also where content is the identity: otherwise {action: deny}
 	// would be taken for any narrower deny.
 	exact bool
@@ -38,16 +37,18 @@ func (f *faults) path(input, text string) value.Path {
 		return nil
 	}
 	path, err := value.ParsePath(text)
-	f.Refuse(err != nil, "%s: %w", input, err)
+	f.If(err != nil, input, "%w", err)
 	return path
 }
 
-func (f *faults) paths(input string, texts []string) (paths []value.Path) {
+func (f *faults) paths(input string, texts []string) (paths value.Paths) {
 	for i, text := range texts {
 		path, err := value.ParsePath(text)
-		if f.Refuse(err != nil, "%s[%d]: %w", input, i, err); err == nil {
-			paths = append(paths, path)
+		if err != nil {
+			f.At(fmt.Sprintf("%s[%d]", input, i), "%w", err)
+			continue
 		}
+		paths = append(paths, path)
 	}
 	return paths
 }
@@ -56,25 +57,33 @@ func newFields(s Spec, f *faults) fields {
 	d := fields{
 		id: f.path("idField", s.IDField), name: f.path("nameField", s.NameField), order: f.path("orderField", s.OrderField),
 		server: f.paths("serverFields", s.ServerFields), sets: f.paths("setFields", s.SetFields),
+		writeOnly: f.paths("writeOnlyFields", s.WriteOnlyFields),
 		described: map[string]target.Field{}, exact: s.Exact || s.NameField == "",
 	}
-	f.Refuse(s.StableIDs && s.IDField == "", "stableIds: items have no ids; give idField, or leave this out")
-	f.Refuse(s.StableIDs && d.idIsName(), "stableIds: a name can be given out again, and here it is the id; leave this out")
-	f.Refuse(s.UniqueNames && len(d.name) != 1 && !d.idIsName(), "uniqueNames: it needs a nameField at the top level of an item; give one, or leave this out")
-	f.Refuse(d.order != nil && (slices.Equal(d.order, d.id) || slices.Equal(d.order, d.name)),
-		"orderField: a number that changes with the order cannot also be the id or the name; leave idField or nameField out")
+	f.If(s.StableIDs && s.IDField == "", "stableIds", "items have no ids; give [[idField]], or leave this out")
+	f.If(s.StableIDs && d.idIsName(), "stableIds", "a name can be given out again, and here it is the id; leave this out")
+	f.If(s.UniqueNames && len(d.name) != 1 && !d.idIsName(), "uniqueNames", "it needs a [[nameField]] at the top level of an item; give one, or leave this out")
+	f.If(d.order != nil && (slices.Equal(d.order, d.id) || slices.Equal(d.order, d.name)),
+		"orderField", "a number that changes with the order cannot also be the id or the name; leave [[idField]] or [[nameField]] out")
 	for _, path := range d.server {
-		f.Refuse(slices.Equal(path, d.name), "serverFields: it holds nameField, which values must declare; take it out")
-		f.Refuse(slices.Equal(path, d.order), "serverFields: it holds orderField, which is never compared anyway; take it out")
+		f.If(slices.Equal(path, d.name), "serverFields", "it holds [[nameField]], which values must declare; take it out")
+		f.If(slices.Equal(path, d.order), "serverFields", "it holds [[orderField]], which is never compared anyway; take it out")
+	}
+	for _, path := range d.writeOnly {
+		isOrHolds := func(other value.Path) bool { return len(other) >= len(path) && slices.Equal(other[:len(path)], path) }
+		f.If(slices.ContainsFunc([]value.Path{d.id, d.name, d.order}, isOrHolds),
+			"writeOnlyFields", "it holds [[idField]], [[nameField]] or [[orderField]], which a read must return; take it out")
+		f.If(slices.ContainsFunc(d.server, func(other value.Path) bool { return slices.Equal(other, path) }),
+			"writeOnlyFields", "%q is also in [[serverFields]], which are never sent; take it out of one", strings.Join(path, "."))
 	}
 	if s.FixedRows != nil {
-		f.Refuse(len(s.FixedRows.When) == 0, "fixedRows.when: give the fields that mark such a row, as in {system: true}")
+		f.If(len(s.FixedRows.When) == 0, "fixedRows.when", "give the fields that mark such a row, as in {system: true}")
 		for _, field := range value.Keys(s.FixedRows.When) {
 			d.marks = append(d.marks, mark{f.path("fixedRows.when", field), s.FixedRows.When[field]})
 		}
 	}
 	if m := s.FirstMatch; m != nil {
-		f.Refuse(m.VerdictField == "", "firstMatch.verdictField: give the field that says what happens on a match")
+		f.If(m.VerdictField == "", "firstMatch.verdictField", "give the field that says what happens on a match")
 		d.verdict, d.comments = f.path("firstMatch.verdictField", m.VerdictField), f.paths("firstMatch.commentFields", m.CommentFields)
 	}
 	d.describeFields(s, f)
@@ -82,7 +91,7 @@ func newFields(s Spec, f *faults) fields {
 }
 
 func (d *fields) describeFields(s Spec, f *faults) {
-	for name, v := range d.withSets(s.FieldDefaults) {
+	for name, v := range d.sets.AsSets(s.FieldDefaults) {
 		d.described[name] = target.Field{Default: v, Guarded: true}
 	}
 	immutable, owned := f.paths("immutableFields", s.ImmutableFields), slices.Clone(d.server)
@@ -92,7 +101,7 @@ func (d *fields) describeFields(s Spec, f *faults) {
 		owned = append(owned, d.id)
 	}
 	for _, path := range immutable {
-		f.Refuse(len(path) > 1, "immutableFields: only a top-level field can be immutable; give %q, or leave it out", path[0])
+		f.If(len(path) > 1, "immutableFields", "only a top-level field can be immutable; give %q, or leave it out", path[0])
 		field := d.described[path[0]]
 		field.Immutable = true
 		d.described[path[0]] = field
@@ -115,73 +124,50 @@ func (l *list) Normalize(v value.Object) (value.Object, []error) {
 	if l.faulty {
 		return l.normalized(v), nil
 	}
-	var f faults
-	f.Refuse(get(l.order, v) != nil, "%s: it follows from the order of items; leave it out", l.spec.OrderField)
-	f.Refuse(!l.idIsName() && get(l.id, v) != nil,
-		"%s: the server gives ids; leave it out, or if you choose them, set target.rest.nameField to it", l.spec.IDField)
+	var f diag.List
+	if get(l.order, v) != nil {
+		f.Field(l.spec.OrderField, "it follows from the order of items; leave it out")
+	}
+	if !l.idIsName() && get(l.id, v) != nil {
+		f.Field(l.spec.IDField, "the server gives ids; leave it out, or if you choose them, set [[target.rest.nameField]] to it")
+	}
 	for _, path := range l.server {
-		f.Refuse(!value.Equal(v, path.Without(v)), "%s: target.rest.serverFields says that the server owns it; leave it out", strings.Join(path, "."))
+		if !value.Equal(v, path.Without(v)) {
+			f.Field(strings.Join(path, "."), "[[target.rest.serverFields]] says that the server owns it; leave it out")
+		}
 	}
-	f.Refuse(l.isFixed(v), "it has the marks of target.rest.fixedRows, so it would be taken for a row of the system; leave the item out")
-	name := l.Name(v)
-	switch get(l.name, v).(type) {
+	if l.isFixed(v) {
+		f = append(f, diag.New(diag.Invalid, "it has the marks of [[target.rest.fixedRows]], so it would be taken for a row of the system; leave the item out"))
+	}
+	switch {
+	case isNested(get(l.name, v)):
+		f.Field(l.spec.NameField, "a name is text or a number; correct it, or [[target.rest.nameField]]")
+	case (l.idIsName() || l.anyUses("name")) && !addressable(l.Name(v)):
+		f.Field(l.spec.NameField, `the API addresses the item by it; give a name other than "", "." and ".."`)
+	}
+	return l.normalized(v), f
+}
+
+func isNested(v any) bool {
+	switch v.(type) {
 	case value.Object, []any:
-		f.At(l.spec.NameField, "a name is text or a number; correct it, or target.rest.nameField")
+		return true
 	default:
-		f.Refuse((l.idIsName() || l.anyUses("name")) && !addressable(name),
-			`%s: the API addresses the item by it; give a name other than "", "." and ".."`, l.spec.NameField)
+		return false
 	}
-	return l.normalized(v), f.Faults
 }
 
 func (l *list) Name(v value.Object) string { return value.Text(get(l.name, v)) }
 
 func (d *fields) normalized(v value.Object) value.Object {
-	v = without(v, d.hidden...)
+	v = d.hidden.Without(v)
 	// An object that held nothing but hidden fields is no content either.
 	for _, path := range d.hidden {
 		for n := len(path) - 1; d.exact && n > 0 && value.Equal(path[:n].Get(v), value.Object{}); n-- {
 			v = path[:n].Without(v)
 		}
 	}
-	return d.withSets(v)
-}
-
-func (d *fields) withSets(v value.Object) value.Object {
-	for _, path := range d.sets {
-		v, _ = asSet(v, path).(value.Object)
-	}
-	return v
-}
-
-// asSet sorts the lists that path leads to. A list on the way stands for all its elements.
-func asSet(v any, path value.Path) any {
-	switch v := v.(type) {
-	case value.Object:
-		if len(path) == 0 || v[path[0]] == nil {
-			return v
-		}
-		out := maps.Clone(v)
-		out[path[0]] = asSet(v[path[0]], path[1:])
-		return out
-	case []any:
-		if len(path) == 0 {
-			return value.Set(v)
-		}
-		only, err := strconv.Atoi(path[0])
-		if err == nil || path[0] == "*" {
-			path = path[1:]
-		}
-		out := slices.Clone(v)
-		for i := range out {
-			if err != nil || i == only {
-				out[i] = asSet(v[i], path)
-			}
-		}
-		return out
-	default:
-		return v
-	}
+	return d.sets.AsSets(v)
 }
 
 func (d *fields) isFixed(v value.Object) bool {
@@ -203,15 +189,6 @@ func without(o value.Object, paths ...value.Path) value.Object {
 		}
 	}
 	return o
-}
-
-// with returns o with v where path leads.
-func with(o value.Object, path value.Path, v any) value.Object {
-	for _, step := range slices.Backward(path) {
-		v = value.Object{step: v}
-	}
-	donor, _ := v.(value.Object)
-	return path.Graft(o, donor)
 }
 
 // parse allows for a byte order mark, which some servers send.

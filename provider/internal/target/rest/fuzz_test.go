@@ -72,7 +72,7 @@ func FuzzDescription(f *testing.F) {
 			ops = append(ops, target.Edit)
 		}
 		for _, op := range ops {
-			r, a := made.(*list).translate(target.Step{Op: op, Item: target.Item{Value: v}, Value: v, List: []target.Row{{From: -1, Value: v}}})
+			r, a := made.(*list).writer(target.Snapshot{}).translate(target.Step{Op: op, Item: target.Item{Value: v}, Value: v, List: []target.Row{{From: -1, Value: v}}})
 			require.NotNil(t, r)
 			_, err := json.Marshal(a.fill(r.body))
 			require.NoError(t, err)
@@ -97,15 +97,15 @@ func FuzzReply(f *testing.F) {
 		if err != nil {
 			return
 		}
-		l.seen.reply, _ = parse([]byte(body))
-		var rows []target.Row
-		for i, element := range elements {
-			r, err := l.row(element, i+1)
-			if err != nil {
-				return
-			}
-			l.seen.items, rows = append(l.seen.items, r.Item), append(rows, target.Row{From: i})
+		reply, _ := parse([]byte(body))
+		snapshot, err := l.snapshotOf(listing{first: page{document: reply}, elements: elements})
+		if err != nil {
+			return
 		}
-		require.Equal(t, document, l.wholeList(rows)["reply"])
+		var rows []target.Row
+		for i := range elements {
+			rows = append(rows, target.Row{From: i})
+		}
+		require.Equal(t, document, l.writer(snapshot).wholeList(rows)["reply"])
 	})
 }

@@ -4,40 +4,67 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
-// row is an item and the number in its orderField.
+// memo is what a write needs of the read before it, beside the items.
+type memo struct {
+	reply any               // the first page
+	ids   map[string]any    // as the server spells them: text or a number
+	raw   map[string][]byte // by id
+	// orderFault refuses the writes that rely on orderField, if no item has that field.
+	orderFault error
+}
+
+func (memo) IsMemo() {}
+
+func memoOf(s target.Snapshot) memo {
+	m, _ := s.Memo.(memo)
+	return m
+}
+
+// row is an item as it was read.
 type row struct {
 	target.Item
-	number float64
+	id       any
+	number   float64 // in its orderField
+	numbered bool
 }
 
-func (l *list) List(ctx context.Context, _ target.Query) (target.Snapshot, error) {
-	items, err := l.readItems(ctx)
-	return target.Snapshot{Items: items}, err
-}
+// noPriority is that of an item which lacks one. It lies past every number that is
+// given out, so that such an item comes last.
+const noPriority = maxExact - 1
 
-func (l *list) readItems(ctx context.Context) ([]target.Item, error) {
+func (l *list) List(ctx context.Context, q target.Query) (target.Snapshot, error) {
 	all, err := l.readPages(ctx)
 	if err != nil {
-		return nil, err
+		return target.Snapshot{}, err
 	}
-	if err := l.checkOmitted(all.first.document); err != nil {
-		return nil, err
+	if q.Created && q.Earlier != nil {
+		if err := l.checkOmitted(memoOf(*q.Earlier).reply, all.first.document); err != nil {
+			return target.Snapshot{}, err
+		}
 	}
-	seen := snapshot{etag: all.first.Header.Get("ETag"), reply: all.first.document, ids: map[string]any{}, raw: map[string][]byte{}}
-	if l.spec.ETag && seen.etag == "" {
-		return nil, errors.New("target.rest.etag: the reply has no ETag; leave etag out")
+	snapshot, err := l.snapshotOf(all)
+	if err != nil || !l.spec.ETag {
+		return snapshot, err
 	}
+	snapshot.Version = all.first.Header.Get("ETag")
+	if snapshot.Version == "" {
+		return target.Snapshot{}, diag.At("target.rest.etag", "the reply has no ETag; leave [[etag]] out")
+	}
+	return snapshot, nil
+}
+
+func (l *list) snapshotOf(all listing) (target.Snapshot, error) {
 	// What does not add up may be due to a change between two pages.
 	orStale := func(err error) error {
 		if all.pages > 1 {
@@ -45,30 +72,94 @@ func (l *list) readItems(ctx context.Context) ([]target.Item, error) {
 		}
 		return err
 	}
+	m := memo{reply: all.first.document, ids: map[string]any{}, raw: map[string][]byte{}}
 	rows := make([]row, len(all.elements))
 	for i, element := range all.elements {
-		if rows[i], err = l.row(element, i+1); err != nil {
-			return nil, err
+		r, err := l.row(element, i+1)
+		if err != nil {
+			return target.Snapshot{}, err
 		}
-		if id := rows[i].ID; id != "" {
-			if seen.ids[id] != nil {
-				first := slices.IndexFunc(rows, func(r row) bool { return r.ID == id })
-				return nil, orStale(fmt.Errorf("target.rest.idField: items %d and %d of the reply have the same %s; give the field that tells items apart", first+1, i+1, l.spec.IDField))
-			}
-			seen.ids[id], seen.raw[id] = l.id.Get(element), rows[i].Raw
+		if m.ids[r.ID] != nil {
+			first := slices.IndexFunc(rows, func(other row) bool { return other.ID == r.ID })
+			return target.Snapshot{}, orStale(diag.At("target.rest.idField",
+				"items %d and %d of the reply have the same %s; give the field that tells items apart", first+1, i+1, l.spec.IDField))
+		}
+		if r.ID != "" {
+			m.ids[r.ID], m.raw[r.ID] = r.id, r.Raw
+		}
+		rows[i] = r
+	}
+	if l.order != nil {
+		m.orderFault = l.checkOrderField(rows)
+		l.sort(rows)
+		if err := l.checkPositions(rows); err != nil {
+			return target.Snapshot{}, orStale(err)
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(a.number, b.number) })
-	seen.items = make([]target.Item, len(rows))
+	items := make([]target.Item, len(rows))
 	for i, r := range rows {
-		if want := l.position(i); l.spec.Ordering == byPosition && l.order != nil && !r.Fixed && r.number != float64(want) {
-			return nil, orStale(fmt.Errorf("target.rest.firstPosition: the item at position %d has %s %s; give the number of the top place, or if the numbers have gaps, set ordering to priority",
-				want, l.spec.OrderField, value.Text(r.number)))
-		}
-		seen.items[i] = r.Item
+		items[i] = r.Item
 	}
-	l.seen = seen
-	return seen.items, nil
+	return target.Snapshot{Items: items, Memo: m}, nil
+}
+
+// sort puts rows into the order of their numbers. One that has no number is
+// someone else's business, and must not keep the list from being read: it stays
+// below the row that the reply has before it, or comes last among priorities.
+func (l *list) sort(rows []row) {
+	sign, previous := 1.0, -float64(maxExact)
+	if l.traits.HighestFirst {
+		sign = -1
+	}
+	for i := range rows {
+		r := &rows[i]
+		switch {
+		case r.numbered:
+			previous = r.number
+		case r.Fixed && l.traits.FixedFirst:
+			r.number = -sign * maxExact
+		case r.Fixed:
+			r.number = sign * maxExact
+		case l.spec.Ordering == byPriority:
+			r.number = sign * noPriority
+		default:
+			r.number = previous
+		}
+		if l.spec.Ordering == byPriority {
+			r.Priority = int64(r.number)
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(sign*a.number, sign*b.number) })
+}
+
+// checkPositions refuses numbers that have gaps. The server may or may not count
+// the rows that have no number.
+func (l *list) checkPositions(rows []row) error {
+	if l.spec.Ordering != byPosition {
+		return nil
+	}
+	unnumbered := 0
+	for i, r := range rows {
+		switch want := l.position(i); {
+		case r.Fixed:
+		case !r.numbered:
+			unnumbered++
+		case r.number > float64(want) || r.number < float64(l.position(i-unnumbered)):
+			return diag.At("target.rest.firstPosition",
+				"the item at position %d has %s %s; give the number of the top place, or if the numbers have gaps, set [[ordering]] to priority",
+				want, l.spec.OrderField, value.Text(r.number))
+		}
+	}
+	return nil
+}
+
+// checkOrderField finds a misspelt orderField: several items, and none that has it.
+func (l *list) checkOrderField(rows []row) error {
+	loose := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.Fixed })
+	if len(loose) < 2 || slices.ContainsFunc(rows, func(r row) bool { return r.numbered }) {
+		return nil
+	}
+	return diag.At("target.rest.orderField", "no item of the reply has a number there; the first has the fields %s", strings.Join(value.Keys(loose[0].Value), ", "))
 }
 
 // omitted reports whether a reply was taken for an empty list because it has no array.
@@ -76,15 +167,15 @@ func (l *list) omitted(reply any) bool { return l.spec.OmitsEmpty && l.pointer.G
 
 // checkOmitted catches a misspelt pointer that omitsEmpty has hidden, by the array
 // in which a new item did appear. Otherwise that item would be made again and again.
-func (l *list) checkOmitted(reply any) error {
-	if !l.seen.added || !l.omitted(reply) {
+func (l *list) checkOmitted(beforeCreate, reply any) error {
+	if !l.omitted(reply) {
 		return nil
 	}
 	for _, pointer := range arraysIn(reply, "", searchDepth) {
 		path, _ := value.ParsePointer(pointer)
-		was, _ := path.Get(l.seen.reply).([]any)
+		was, _ := path.Get(beforeCreate).([]any)
 		if now, _ := path.Get(reply).([]any); len(now) > len(was) {
-			return fmt.Errorf("target.rest.pointer: %q still finds no array, but the one at %q has grown; correct it", l.spec.Pointer, pointer)
+			return diag.At("target.rest.pointer", "%q still finds no array, but the one at %q has grown; correct it", l.spec.Pointer, pointer)
 		}
 	}
 	return nil
@@ -97,46 +188,39 @@ func (l *list) position(index int) int64 { return int64(index) + l.spec.FirstPos
 func (l *list) row(element any, nth int) (r row, err error) {
 	object, ok := element.(value.Object)
 	if !ok {
-		return r, fmt.Errorf("target.rest.pointer: item %d of the array is %s, not an object; point to the array of items", nth, value.Kind(element))
+		return r, diag.At("target.rest.pointer", "item %d of the array is %s, not an object; point to the array of items", nth, value.Kind(element))
 	}
 	lacks := func(input string, path value.Path, what string) error {
-		return fmt.Errorf("target.rest.%s: it finds %s in item %d of the reply, not %s; that item has the fields %s",
-			input, value.Kind(path.Get(object)), nth, what, strings.Join(value.Keys(object), ", "))
+		return diag.At("target.rest."+input, "it finds %s in item %d of the reply, not %s; that item has the fields %s",
+			value.Kind(path.Get(object)), nth, what, strings.Join(value.Keys(object), ", "))
 	}
-	if r.Raw, err = json.Marshal(object); err == nil {
-		r.Value, err = value.DecodeObject(r.Raw)
-	}
+	r.Raw, _ = json.Marshal(object) // it holds nothing but JSON values
+	v, err := value.DecodeObject(r.Raw)
 	if err != nil {
 		return r, fmt.Errorf("item %d of the reply: %w", nth, err)
 	}
-	r.Name, r.Fixed, r.Value = l.Name(r.Value), l.isFixed(r.Value), l.normalized(r.Value)
-	if r.ID = text(get(l.id, object)); r.ID == "" && l.id != nil {
-		return r, lacks("idField", l.id, "an id")
-	}
+	r.id = get(l.id, object)
+	r.ID, r.Name, r.Fixed, r.Value = text(r.id), l.Name(v), l.isFixed(v), l.normalized(v)
 	if l.spec.StableIDs {
 		r.UID = r.ID
 	}
-	switch get(l.name, object).(type) {
-	case value.Object, []any:
+	found := get(l.order, v)
+	if found == nil {
+		found = get(l.order, l.spec.FieldDefaults) // some APIs leave out a zero
+	}
+	r.number, r.numbered = found.(float64)
+	switch _, isHuge := found.(json.Number); {
+	case r.ID == "" && l.id != nil:
+		return r, lacks("idField", l.id, "an id")
+	case isNested(get(l.name, v)):
 		return r, lacks("nameField", l.name, "a name")
-	}
-	if l.order == nil {
-		return r, nil
-	}
-	number, _ := l.order.Get(object).(json.Number)
-	r.number, err = strconv.ParseFloat(number.String(), 64)
-	switch {
-	case err != nil && r.Fixed && l.traits.FixedFirst:
-		r.number = -maxExact
-	case err != nil && r.Fixed:
-		r.number = maxExact
-	case err != nil:
-		return r, lacks("orderField", l.order, "a number")
-	case l.spec.Ordering == byPriority && (r.number != math.Trunc(r.number) || math.Abs(r.number) > maxExact):
+	case l.spec.Ordering == byPriority && (isHuge || r.number != math.Trunc(r.number)):
 		return r, lacks("orderField", l.order, "a whole one below 2^53")
-	}
-	if l.spec.Ordering == byPriority {
-		r.Priority = int64(r.number)
+	case isHuge:
+		r.number, _ = strconv.ParseFloat(text(found), 64)
+		r.numbered = true
+	case found != nil && !r.numbered && !r.Fixed:
+		return r, lacks("orderField", l.order, "a number")
 	}
 	return r, nil
 }

@@ -23,8 +23,9 @@ const (
 )
 
 // policy follows Okta's Policy API, and its guide "Policy and rule prioritization",
-// for a global session policy: priorities run from 1 without gaps, and shift. Where
-// those are silent it is strict: names are unique, and a PUT cannot change status.
+// for a global session policy: priorities run from 1 without gaps, and shift, and
+// only the parameter activate makes a new rule inactive. Where those are silent it is
+// strict: names are unique, and a PUT cannot change status.
 type policy struct{ made int }
 
 func startPolicy(t testing.TB) *fake.Server {
@@ -127,6 +128,8 @@ func (p *policy) write(w http.ResponseWriter, r *http.Request, rows []fake.Row, 
 	if at >= 0 {
 		row = p.stored(rows[at].ID, rows[at].Value["status"], v)
 		rows = slices.Delete(rows, at, at+1)
+	} else if r.URL.Query().Get("activate") == "false" {
+		row.Value["status"] = "INACTIVE"
 	}
 	to := len(rows) - 1
 	if placed {
@@ -159,6 +162,14 @@ var oktaHarness = targettest.Harness{
 func TestSuiteRESTPositionOkta(t *testing.T) {
 	t.Parallel()
 	targettest.Run(t, oktaHarness)
+}
+
+func TestAnInactiveOktaRuleIsNeverLive(t *testing.T) {
+	w := targettest.NewWorld(t, oktaHarness)
+	traffic := w.Up(targettest.Owning(value.Path{"status"}.With(signOnRule("A", 0), "INACTIVE"), signOnRule("B", 0)))
+	require.Equal(t, 2, traffic.Writes())
+	require.Equal(t, "INACTIVE", traffic.States[0][0].Value["status"])
+	require.Equal(t, "ACTIVE", w.Rows()[1].Value["status"])
 }
 
 func TestOktaExample(t *testing.T) {

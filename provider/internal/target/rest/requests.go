@@ -2,6 +2,7 @@ package rest
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 
 // requests are the writes of an API. One that it does not have is nil.
 type requests struct {
-	create, append, edit, move, remove, reorder, replace *request
+	create, append, edit, move, remove, reorder, replace, commit *request
 }
 
 // request is a Request with its defaults filled in.
@@ -22,6 +23,14 @@ type request struct {
 	body   any // a template; nil for none
 	extra  value.Object
 	used   []string // placeholders
+	// queryWhen has parameters for some items only.
+	queryWhen []itemQuery
+}
+
+// itemQuery is an ItemQuery with its path parsed.
+type itemQuery struct {
+	ItemQuery
+	path value.Path
 }
 
 // form is what one kind of request defaults to, and the placeholders it may hold.
@@ -59,10 +68,17 @@ func (l *list) createsInPlace() bool {
 
 func (l *list) compileRequests(f *faults) (r requests) {
 	s := l.spec
+	switch {
+	case s.Commit == nil:
+	case s.Commit.URL == "":
+		f.At("commit.url", "give the URL that puts staged writes in force")
+	default:
+		r.commit = l.compile(s.Commit, form{"commit", http.MethodPost, "", nil, nil}, f)
+	}
 	if s.Ordering == byReplace {
 		r.replace = l.compile(s.Replace, form{"replace", http.MethodPut, "{url}", "{reply}", []string{"items"}}, f)
-		f.Refuse(!r.replace.uses("items", "reply"), `replace.body: it lacks the list; put "{items}" in it`)
-		f.Refuse(r.replace.uses("reply") && s.Paging != nil && s.Pointer != "", `replace.body: a page cannot be sent back as the whole list; give a body such as {"items": "{items}"}`)
+		f.If(!r.replace.uses("items", "reply"), "replace.body", `it lacks the list; put "{items}" in it`)
+		f.If(r.replace.uses("reply") && s.Paging != nil && s.Pointer != "", "replace.body", `a page cannot be sent back as the whole list; give a body such as {"items": "{items}"}`)
 		return r
 	}
 	made, known, itemURL := []string{"item"}, []string{"index"}, "{url}/{index}"
@@ -85,7 +101,8 @@ func (l *list) compileRequests(f *faults) (r requests) {
 		r.append = l.compile(s.Append, form{"append", http.MethodPost, "{url}", "{item}", made}, f)
 	}
 	editMethod := http.MethodPut
-	if f.Refuse(s.NoEdit && s.Edit != nil, "edit: noEdit says that there are no edits; leave one of them out"); !s.NoEdit {
+	f.If(s.NoEdit && s.Edit != nil, "edit", "[[noEdit]] says that there are no edits; leave one of them out")
+	if !s.NoEdit {
 		r.edit = l.compile(s.Edit, form{"edit", editMethod, itemURL, "{item}", edited}, f)
 		editMethod = r.edit.method
 	}
@@ -95,7 +112,7 @@ func (l *list) compileRequests(f *faults) (r requests) {
 		f.At("reorder.url", "give the URL that takes all ids in order")
 	case s.Ordering == byIDs:
 		r.reorder = l.compile(s.Reorder, form{"reorder", http.MethodPut, "", "{ids}", []string{"ids"}}, f)
-		f.Refuse(!r.reorder.uses("ids"), `reorder.body: it lacks the ids; put "{ids}" in it`)
+		f.If(!r.reorder.uses("ids"), "reorder.body", `it lacks the ids; put "{ids}" in it`)
 	case s.Move != nil:
 		move := form{"move", editMethod, itemURL, nil, slices.Concat([]string{"item"}, known, l.places())}
 		if s.Move.URL != "" {
@@ -117,27 +134,27 @@ func (l *list) checkRequests(r requests, known []string, f *faults) {
 	s, places := l.spec, l.places()
 	for _, one := range []*request{r.create, r.append, r.edit} {
 		if one != nil {
-			f.Refuse(!one.uses("item"), `%s.body: it lacks the item; put "{item}" in it, or use extra to add fields to the item`, one.input)
+			f.If(!one.uses("item"), one.input+".body", `it lacks the item; put "{item}" in it, or use [[extra]] to add fields to the item`)
 		}
 	}
 	for _, one := range slices.Compact([]*request{r.edit, r.move, r.remove}) {
 		if one != nil {
 			idInBody := one.uses("item") && s.IDField != "" && !s.PartialEdits
-			f.Refuse(!one.uses(known...) && !idInBody, "%s.url: it does not say which item; put one of %s in it", one.input, braced(known))
+			f.If(!one.uses(known...) && !idInBody, one.input+".url", "it does not say which item; put one of %s in it", braced(known))
 		}
 	}
 	placed := r.create.uses(places...)
-	f.Refuse(placed && s.CreateLands != "", "createLands: create says where the item goes; leave createLands out")
-	f.Refuse(r.append != nil && !placed && !l.numbered(), "append: create does not say where the item goes, so it serves for the end too; leave append out")
+	f.If(placed && s.CreateLands != "", "createLands", "create says where the item goes; leave [[createLands]] out")
+	f.If(r.append != nil && !placed && !l.numbered(), "append", "create does not say where the item goes, so it serves for the end too; leave append out")
 	switch {
 	case s.Ordering == byIDs:
 	case r.move != nil:
-		f.Refuse(!r.move.uses(places...) && (!l.numbered() || !r.move.uses("item")), "move: it does not say where the item goes; put one of %s in it", braced(places))
+		f.If(!r.move.uses(places...) && (!l.numbered() || !r.move.uses("item")), "move", "it does not say where the item goes; put one of %s in it", braced(places))
 	case s.Ordering == byPriority:
-		f.Refuse(s.NoEdit, "move: with noEdit, give the request that changes a priority")
+		f.If(s.NoEdit, "move", "with [[noEdit]], give the request that changes a priority")
 	default:
-		f.Refuse(!placed && (!l.numbered() || s.CreateLands != ""),
-			"move: nothing says where an item goes; describe move, with one of %s in it, or put one in create if the API can only insert", braced(places))
+		f.If(!placed && (!l.numbered() || s.CreateLands != ""),
+			"move", "nothing says where an item goes; describe move, with one of %s in it, or put one in create if the API can only insert", braced(places))
 	}
 }
 
@@ -145,29 +162,35 @@ func (l *list) compile(given *Request, defaults form, f *faults) *request {
 	given, input := cmp.Or(given, &Request{}), defaults.input
 	r := &request{input: input, body: defaults.body, extra: given.Extra}
 	r.method = cmp.Or(strings.ToUpper(strings.TrimSpace(given.Method)), defaults.method)
-	f.Refuse(!slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}, r.method),
-		"%s.method: %q is not valid; give one of POST, PUT, PATCH, DELETE", input, r.method)
+	f.If(!slices.Contains([]string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}, r.method),
+		input+".method", "%q is not valid; give one of POST, PUT, PATCH, DELETE", r.method)
 
 	note := func(part string) func(name string, alone bool) {
 		return func(name string, alone bool) {
-			taken := slices.Contains(defaults.takes, name)
-			f.Refuse(!taken, "%s.%s: {%s} has no value here; with this ordering, idField and nameField there are %s", input, part, name, braced(defaults.takes))
-			f.Refuse(taken && slices.Contains(wholeOnly, name) && (!alone || part != "body"), "%s.%s: {%s} can only be the whole text of a field in body", input, part, name)
+			switch at := input + "." + part; {
+			case len(defaults.takes) == 0:
+				f.At(at, "{%s} has no value here; this request takes no placeholders", name)
+			case !slices.Contains(defaults.takes, name):
+				f.At(at, "{%s} has no value here; with this [[ordering]], [[idField]] and [[nameField]] there are %s", name, braced(defaults.takes))
+			case slices.Contains(wholeOnly, name) && (!alone || part != "body"):
+				f.At(at, "{%s} can only be the whole text of a field in [[body]]", name)
+			}
 			r.used = append(r.used, name)
 		}
 	}
 	var err error
-	if r.url, err = parseURLTemplate(cmp.Or(given.URL, defaults.url), l.url); err != nil {
+	r.url, err = parseURLTemplate(cmp.Or(given.URL, defaults.url), l.url)
+	if err != nil {
 		// A URL taken over from edit has been reported there.
-		f.Refuse(given.URL != "", "%s.url: %w", input, err)
+		f.If(given.URL != "", input+".url", "%w", err)
 		r.used = defaults.takes // so that no further fault follows from this one
 		return r
 	}
 	r.url.placeholders(func(name string, inPath bool) {
 		note("url")(name, false)
 		always := input == "move" && (name == "side" || name == "anchor")
-		f.Refuse(inPath && slices.Contains(neighbours, name) && !always,
-			"%s.url: {%s} may have no value, so it cannot be part of the path; put it in the query or the body", input, name)
+		f.If(inPath && slices.Contains(neighbours, name) && !always,
+			input+".url", "{%s} may have no value, so it cannot be part of the path; put it in the query or the body", name)
 	})
 	if given.Body != nil {
 		r.body = given.Body
@@ -175,8 +198,15 @@ func (l *list) compile(given *Request, defaults form, f *faults) *request {
 	} else {
 		placeholders(r.body, func(name string, _ bool) { r.used = append(r.used, name) })
 	}
-	f.Refuse(len(r.extra) > 0 && !r.uses("item"), "%s.extra: this request sends no item to add it to; put these fields in body", input)
+	f.If(len(r.extra) > 0 && !r.uses("item"), input+".extra", "this request sends no item to add it to; put these fields in [[body]]")
 	placeholders(r.extra, note("extra"))
-	f.Refuse(r.uses("side") != r.uses("anchor"), "%s: {side} and {anchor} go together; add the other, or use {before} or {after}", input)
+	f.If(r.uses("side") != r.uses("anchor"), input, "{side} and {anchor} go together; add the other, or use {before} or {after}")
+	f.If(len(given.QueryWhen) > 0 && slices.Contains([]string{"replace", "reorder", "commit"}, input),
+		input+".queryWhen", "this request is about no single item; leave it out")
+	for i, q := range given.QueryWhen {
+		at := fmt.Sprintf("%s.queryWhen[%d]", input, i)
+		f.If(q.Field == "" || len(q.Query) == 0, at, "give the [[field]] to look at, what it [[holds]], and the [[query]] to add then")
+		r.queryWhen = append(r.queryWhen, itemQuery{q, f.path(at+".field", q.Field)})
+	}
 	return r
 }

@@ -1,5 +1,13 @@
 // Package rest is the target for a list in any JSON API. A Spec describes the
 // API; New checks that description and compiles it into requests.
+//
+// The package knows only what the Spec tells it, so it checks the Spec twice: on
+// its own before any request, and against every reply. A reply that contradicts
+// it is an error that names the input to correct, never a shorter list.
+//
+// An item goes back to the server as it came, with its nulls and every digit,
+// but for the fields that change. That is why items are kept twice: as values,
+// which the engine compares, and as raw JSON, from which writes are built.
 package rest
 
 import "github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
@@ -41,9 +49,11 @@ type Spec struct {
 	Remove       *Request `json:"remove,omitempty"`
 	Reorder      *Request `json:"reorder,omitempty"`
 	Replace      *Request `json:"replace,omitempty"`
+	Commit       *Request `json:"commit,omitempty"`
 
 	ImmutableFields []string     `json:"immutableFields,omitempty"`
 	ServerFields    []string     `json:"serverFields,omitempty"`
+	WriteOnlyFields []string     `json:"writeOnlyFields,omitempty"`
 	SetFields       []string     `json:"setFields,omitempty"`
 	FieldDefaults   value.Object `json:"fieldDefaults,omitempty"`
 	Exact           bool         `json:"exact,omitempty"`
@@ -57,6 +67,15 @@ type Request struct {
 	URL    string       `json:"url,omitempty"`
 	Body   value.Object `json:"body,omitzero"`
 	Extra  value.Object `json:"extra,omitempty"`
+
+	QueryWhen []ItemQuery `json:"queryWhen,omitempty"`
+}
+
+// ItemQuery is parameters that a request gets for some items only.
+type ItemQuery struct {
+	Field string            `json:"field,omitempty"`
+	Holds string            `json:"holds,omitempty"`
+	Query map[string]string `json:"query,omitempty"`
 }
 
 // Paging says how to read further pages.
@@ -73,6 +92,8 @@ type PriorityRange struct {
 	Min  int64 `json:"min"`
 	Max  int64 `json:"max"`
 	Step int64 `json:"step,omitempty"`
+
+	HighestFirst bool `json:"highestFirst,omitempty"`
 }
 
 // FixedRows describes the rows of the system.

@@ -70,8 +70,8 @@ func (a args) fill(template any) any {
 		out := value.Object{}
 		for key, field := range t {
 			key, ok := a.fillText(key, verbatim)
-			if field = a.fill(field); ok && field != nil {
-				out[key] = field
+			if filled := a.fill(field); ok && filled != nil {
+				out[key] = filled
 			}
 		}
 		if len(out) == 0 && len(t) > 0 {
@@ -111,7 +111,8 @@ func parseURLTemplate(template string, list *url.URL) (t urlTemplate, err error)
 		return t, errors.New(`start it with "{url}", with "/" or with "https://"`)
 	}
 	t.path = path
-	if t.query, err = url.ParseQuery(query); err != nil {
+	t.query, err = url.ParseQuery(query)
+	if err != nil {
 		return t, errors.New("its query cannot be read; percent-encode it")
 	}
 	if strings.ContainsAny(placeholder.ReplaceAllString(path+query, ""), "{}#") {
@@ -124,7 +125,8 @@ func parseURLTemplate(template string, list *url.URL) (t urlTemplate, err error)
 	}
 	// Otherwise net/url would escape the path afresh, and an escaped slash in a name would become a real one.
 	probe := placeholder.ReplaceAllString(path, "x")
-	if u, err = u.Parse(probe); err != nil || !strings.HasSuffix(probe, u.EscapedPath()) {
+	u, err = u.Parse(probe)
+	if err != nil || !strings.HasSuffix(probe, u.EscapedPath()) {
 		return t, errors.New("its path holds a blank or another character that must be percent-encoded")
 	}
 	return t, nil
@@ -162,6 +164,14 @@ func (t urlTemplate) fill(a args) (*url.URL, error) {
 	}
 	u.RawQuery = query.Encode()
 	return withDefaults(u, t.given), nil
+}
+
+func queryOf(parameters map[string]string) url.Values {
+	query := url.Values{}
+	for name, content := range parameters {
+		query.Set(name, content)
+	}
+	return query
 }
 
 // withDefaults adds the parameters that u lacks, and leaves its own as they are spelled.

@@ -72,11 +72,13 @@ func (s *stub) writes() (lines []string) {
 	return lines
 }
 
-func listed(t testing.TB, list target.Target) []target.Item {
-	items, err := targettest.Items(t, list)
+func read(t testing.TB, list target.Target) target.Snapshot {
+	snapshot, err := list.List(t.Context(), target.Query{})
 	require.NoError(t, err)
-	return items
+	return snapshot
 }
+
+func listed(t testing.TB, list target.Target) []target.Item { return read(t, list).Items }
 
 func TestWhatEachStepSends(t *testing.T) {
 	const (
@@ -110,6 +112,14 @@ func TestWhatEachStepSends(t *testing.T) {
 		{"a partial move", position + "partialEdits: true", moveLast, `PUT /rules/9007199254740993?list=1 {"n":2}`},
 		{"a whole edit", position, edit, `PUT /rules/9007199254740993?list=1 {"id":9007199254740993,"log":{"on":false},"n":0,"name":"new","none":null}`},
 		{"a partial edit resets at any depth", position + "partialEdits: true", edit, `PUT /rules/9007199254740993?list=1 {"big":null,"log":{"on":false,"to":null},"name":"new"}`},
+		{"a move with what no read returns", position + "partialEdits: true, writeOnlyFields: [key]", func(l []target.Item) target.Step {
+			return target.Step{Op: target.Move, Item: l[1], Value: value.Path{"key"}.With(l[1].Value, "k"), To: 0}
+		}, `PUT /rules/%7Bname%7D?list=1 {"key":"k","n":0}`},
+		{"parameters for some items", position + "create: {queryWhen: [{field: log.on, holds: 'true', query: {list: '2'}}, {field: name, holds: x, query: {x: x}}]}", create,
+			`POST /rules?list=2 {"log":{"on":true},"n":3,"name":"{id}"}`},
+		{"an id that was made since the read", base + "ordering: anchor, move: {url: /move, body: {of: '{id}', after: '{after}'}}", func([]target.Item) target.Step {
+			return target.Step{Op: target.Move, Item: target.Item{ID: "17"}, After: &target.Item{ID: "007"}}
+		}, `POST /move {"after":"007","of":17}`},
 		{"a name in a path and in a query", position + "remove: {url: '/v2/{name}/x?of={name}'}, query: {v: 'a b'}", remove, `DELETE /v2/a%2Fb%20%3F%23%25/x?of=a%2Fb+%3F%23%25&v=a+b`},
 		{"what is filled in stays text", base + "ordering: anchor, move: {url: '{url}/{id}/{side}/{anchor}'}", moveFirst, `POST /rules/%7Bname%7D/before/9007199254740993?list=1`},
 		{"an anchor in a query", base + "ordering: anchor, move: {url: '/move/{id}?{side}={anchor}&b={before}'}", moveLast, `POST /move/9007199254740993?after=c%26d%3D`},
@@ -133,7 +143,8 @@ func TestWhatEachStepSends(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			server := newStub(t, answering(three))
 			list := server.openAt("/rules?list=1", c.description)
-			_, err := list.Write(t.Context(), target.Snapshot{}, c.step(listed(t, list)))
+			on := read(t, list)
+			_, err := list.Write(t.Context(), on, c.step(on.Items))
 			require.NoError(t, err)
 			require.Equal(t, []string{c.sends}, server.writes())
 		})
@@ -143,7 +154,8 @@ func TestWhatEachStepSends(t *testing.T) {
 func TestAnIDThatWouldLeadToAnotherPathIsNotSent(t *testing.T) {
 	server := newStub(t, answering(`[{"id": ".."}]`))
 	list := server.open("ordering: ids, idField: id, reorder: {url: /order}")
-	_, err := list.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Delete, Item: listed(t, list)[0]})
+	on := read(t, list)
+	_, err := list.Write(t.Context(), on, target.Step{Op: target.Delete, Item: on.Items[0]})
 	require.ErrorContains(t, err, "cannot be part of a path")
 	require.Empty(t, server.writes())
 }
@@ -168,8 +180,7 @@ func TestANewIDIsTakenOnlyFromTheNewItem(t *testing.T) {
 			}
 			answering(map[string]string{http.MethodGet: `{"data": [{"id": 1, "name": "new"}]}`, http.MethodPost: reply}[r.Method])(w, r)
 		}).open(ids)
-		listed(t, list)
-		found, err := list.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Create, Value: value.Object{"name": "new"}})
+		found, err := list.Write(t.Context(), read(t, list), target.Step{Op: target.Create, Value: value.Object{"name": "new"}})
 		require.NoError(t, err)
 		require.Equal(t, id, found, reply)
 	}
@@ -186,8 +197,7 @@ func TestAnETagMayComeAsATrailer(t *testing.T) {
 		w.Header().Set("ETag", `"v7"`)
 	})
 	list := server.open("ordering: replace, etag: true")
-	listed(t, list)
-	_, err := list.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Commit})
+	_, err := list.Write(t.Context(), read(t, list), target.Step{Op: target.Commit})
 	require.ErrorIs(t, err, target.ErrStale)
 	require.Equal(t, `"v7"`, server.take()[1].header.Get("If-Match"))
 }
@@ -238,7 +248,8 @@ func TestHeadersGoToTheirOriginOnly(t *testing.T) {
 	require.Empty(t, keys(other))
 
 	list := home.open(description)
-	_, err := list.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Reorder, Order: listed(t, list)})
+	on := read(t, list)
+	_, err := list.Write(t.Context(), on, target.Step{Op: target.Reorder, Order: on.Items})
 	require.NoError(t, err)
 	require.Equal(t, []string{""}, keys(other))
 
@@ -259,6 +270,7 @@ func TestBadHeadersAreRefusedWithoutBeingShown(t *testing.T) {
 		{map[string]map[string]string{server.URL: {}, server.URL + "/": {}}, "is there twice"},
 		{map[string]map[string]string{server.URL: {"Authorization: secret": ""}}, "a blank or a colon in its name"},
 		{map[string]map[string]string{server.URL: {"X-Key": "secret\nX-More: 1"}}, "a line break in its value"},
+		{map[string]map[string]string{server.URL: {"content-length": "7"}}, "Content-Length follows from the body"},
 		{map[string]map[string]string{"https" + server.URL[len("http"):]: {"X-Key": "secret"}}, "restHeaders has nothing for " + server.URL},
 	} {
 		server.config.Headers = c.headers

@@ -5,106 +5,173 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
-	"strconv"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
-func (l *list) Write(ctx context.Context, _ target.Snapshot, step target.Step) (string, error) {
-	r, a := l.translate(step)
-	u, err := r.url.fill(a)
+// writer builds the requests for the steps that were planned on one snapshot.
+type writer struct {
+	*list
+	items []target.Item
+	memo
+}
+
+func (l *list) writer(on target.Snapshot) writer { return writer{l, on.Items, memoOf(on)} }
+
+func (l *list) Write(ctx context.Context, on target.Snapshot, step target.Step) (string, error) {
+	w := l.writer(on)
+	if w.orderFault != nil && (step.Op == target.Create || step.Op == target.Move) {
+		return "", w.orderFault
+	}
+	r, a := w.translate(step)
+	u, body, err := r.build(a, valueAfter(step))
 	if err != nil {
 		return "", err
 	}
-	var body []byte
-	if r.body != nil {
-		if item, ok := a["item"].(value.Object); ok {
-			extra, _ := a.fill(r.extra).(value.Object)
-			a["item"] = merged(item, extra)
-		}
-		filled := a.fill(r.body)
-		if filled == nil {
-			filled = value.Object{}
-		}
-		if body, err = json.Marshal(filled); err != nil {
-			return "", err
-		}
-	}
-	reply, err := l.send(ctx, r.method, u, body)
+	reply, err := l.send(ctx, r.method, u, body, on.Version)
 	switch {
 	case err != nil:
 		return "", err
+	case reply.Status == http.StatusPreconditionFailed && l.spec.ETag:
+		return "", l.preconditionFailure(ctx, on.Version, reply)
 	case !reply.OK():
 		return "", l.refusal(r.input, reply)
-	case step.Op != target.Create:
+	case step.Op != target.Create || l.id == nil:
 		return "", nil
+	case l.omitted(w.reply):
+		return "", nil // without an id the engine reads before it goes on, which checkOmitted needs
 	}
-	// Without an id the engine reads before it goes on, which checkOmitted needs.
-	if l.seen.added = true; l.id == nil || l.omitted(l.seen.reply) {
-		return "", nil
+	return w.newID(reply, step), nil
+}
+
+// Activate sends the commit request.
+func (l *list) Activate(ctx context.Context, _ target.Snapshot) error {
+	u, body, err := l.commit.build(nil, nil)
+	if err != nil {
+		return err
 	}
-	return l.newID(reply, step.Value), nil
+	reply, err := l.send(ctx, l.commit.method, u, body, "")
+	if err == nil && !reply.OK() {
+		err = l.refusal(l.commit.input, reply)
+	}
+	if err != nil {
+		return diag.New(diag.Failed, "[[target.rest.commit]]: %w", err)
+	}
+	return nil
+}
+
+// build fills in the URL and the body of a request that is about an item with the value v.
+func (r *request) build(a args, v value.Object) (*url.URL, []byte, error) {
+	u, err := r.url.fill(a)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, q := range r.queryWhen {
+		if value.Text(q.path.Get(v)) == q.Holds {
+			query := u.Query()
+			maps.Copy(query, queryOf(q.Query))
+			u.RawQuery = query.Encode()
+		}
+	}
+	if r.body == nil {
+		return u, nil, nil
+	}
+	if item, ok := a["item"].(value.Object); ok {
+		extra, _ := a.fill(r.extra).(value.Object)
+		a = maps.Clone(a)
+		a["item"] = merged(item, extra)
+	}
+	filled := a.fill(r.body)
+	if filled == nil {
+		filled = value.Object{}
+	}
+	body, err := json.Marshal(filled)
+	return u, body, err
+}
+
+// valueAfter is what the item of a step holds once the step is made.
+func valueAfter(step target.Step) value.Object {
+	if step.Value != nil {
+		return step.Value
+	}
+	return step.Item.Value
 }
 
 // translate picks the request for a step, and the values of its placeholders.
-func (l *list) translate(step target.Step) (*request, args) {
+func (w writer) translate(step target.Step) (*request, args) {
 	switch step.Op {
 	case target.Commit:
-		return l.replace, l.wholeList(step.List)
+		return w.replace, w.wholeList(step.List)
 	case target.Reorder:
 		ids := []any{}
 		for _, item := range step.Order {
-			if !l.implicit(item) {
-				ids = append(ids, l.seen.ids[item.ID])
+			if !w.implicit(item) {
+				ids = append(ids, w.spelled(item.ID))
 			}
 		}
-		return l.reorder, args{"ids": ids}
+		return w.reorder, args{"ids": ids}
 	case target.Delete:
-		return l.remove, l.whereabouts(step)
+		return w.remove, w.placeholderValues(step)
 	case target.Create:
-		a := l.whereabouts(step)
-		item := l.outgoing(target.Item{Raw: step.Item.Raw}, step.Value)
-		if !l.idIsName() {
-			item = without(item, l.id) // a copy gets an id of its own
+		a := w.placeholderValues(step)
+		item := w.outgoing(target.Item{Raw: step.Item.Raw}, step.Value)
+		if !w.idIsName() {
+			item = without(item, w.id) // a copy gets an id of its own
 		}
-		if l.traits.Landing == target.LandsInPlace {
-			item = l.withNumber(item, a)
+		if w.traits.Landing == target.LandsInPlace {
+			item = w.withNumber(item, a)
 		}
-		if a["item"] = item; l.append != nil && step.Before == nil {
-			return l.append, a
+		a["item"] = item
+		if w.append != nil && step.Before == nil {
+			return w.append, a
 		}
-		return l.create, a
-	case target.Move:
-		a := l.whereabouts(step)
-		item := l.withNumber(l.outgoing(step.Item, step.Item.Value), a)
-		if a["item"] = item; l.spec.PartialEdits && l.move == l.edit {
-			a["item"] = patch(nil, item, l.order[:min(len(l.order), 1)])
-		}
-		return l.move, a
+		return w.create, a
 	default:
-		a := l.whereabouts(step)
-		item := l.withNumber(l.outgoing(step.Item, step.Value), a)
-		if a["item"] = item; l.spec.PartialEdits {
-			a["item"] = patch(step.Item.Value, item, step.Changed)
+		r, a := w.edit, w.placeholderValues(step)
+		if step.Op == target.Move {
+			r = w.move
 		}
-		return l.edit, a
+		item := w.withNumber(w.outgoing(step.Item, valueAfter(step)), a)
+		if w.spec.PartialEdits && r == w.edit {
+			item = patch(step.Item.Value, item, w.patchedFields(step))
+		}
+		a["item"] = item
+		return r, a
 	}
 }
 
-// whereabouts says which item a step is about, and where it goes.
-func (l *list) whereabouts(step target.Step) args {
+// patchedFields returns the top-level fields that a partial edit sends for a step:
+// those that change, and those with declared parts that no read returns.
+func (w writer) patchedFields(step target.Step) []string {
+	fields := slices.Clone(step.Changed)
+	if step.Op == target.Move {
+		fields = slices.Concat(fields, w.order[:min(len(w.order), 1)])
+	}
+	readable := w.writeOnly.Without(step.Value)
+	for name, field := range step.Value {
+		if !value.Equal(field, step.Item.Value[name]) || !value.Equal(field, readable[name]) {
+			fields = append(fields, name)
+		}
+	}
+	return fields
+}
+
+// placeholderValues says which item a step is about, and where it goes.
+func (w writer) placeholderValues(step target.Step) args {
 	id := func(item *target.Item) any {
 		if item == nil {
 			return nil
 		}
-		return l.seen.ids[item.ID]
+		return w.spelled(item.ID)
 	}
 	a := args{
-		"id": id(&step.Item), "name": step.Item.Name, "index": l.position(step.From),
-		"position": l.position(step.To), "priority": step.Priority, "before": id(step.Before), "after": id(step.After),
+		"id": id(&step.Item), "name": step.Item.Name, "index": w.position(step.From),
+		"position": w.position(step.To), "priority": step.Priority, "before": id(step.Before), "after": id(step.After),
 	}
 	// A fixed row is the anchor only if no other is at hand, since some APIs take none.
 	if step.After != nil && (!step.After.Fixed || step.Before == nil) {
@@ -115,125 +182,75 @@ func (l *list) whereabouts(step target.Step) args {
 	return a
 }
 
+// spelled returns an id as the server spells it: as text or as a number. That of an
+// item made since the snapshot is a number if it reads as one, unless the ids that
+// were listed are texts.
+func (w writer) spelled(id string) any {
+	if listed := w.ids[id]; listed != nil || id == "" {
+		return listed
+	}
+	number, _ := value.Parse([]byte(id))
+	if _, isNumber := number.(json.Number); !isNumber {
+		return id
+	}
+	if len(w.items) > 0 && w.ids[w.items[0].ID] == any(w.items[0].ID) {
+		return id
+	}
+	return number
+}
+
 func (l *list) withNumber(item value.Object, a args) value.Object {
-	switch {
-	case !l.numbered():
+	switch priority, _ := a["priority"].(int64); {
+	case !l.numbered() || max(priority, -priority) == noPriority:
 		return item
 	case l.spec.Ordering == byPriority:
-		return with(item, l.order, a["priority"])
+		return l.order.With(item, priority)
 	default:
-		return with(item, l.order, a["position"])
+		return l.order.With(item, a["position"])
 	}
 }
 
 func (l *list) implicit(item target.Item) bool { return item.Fixed && l.spec.FixedRows.Implicit }
 
-func (l *list) wholeList(rows []target.Row) args {
+func (w writer) wholeList(rows []target.Row) args {
 	items := make([]any, 0, len(rows))
 	for i, r := range rows {
 		var was target.Item
 		if r.From >= 0 {
-			was = l.seen.items[r.From]
+			was = w.items[r.From]
 		}
-		if r.Value == nil {
-			r.Value = was.Value
+		if w.implicit(was) {
+			continue
 		}
-		item := l.outgoing(was, r.Value)
-		if was.Fixed && l.order != nil {
-			item = l.order.Graft(item, asObject(was.Raw))
-		} else {
-			item = l.withNumber(item, args{"position": l.position(i)})
+		v := r.Value
+		if v == nil {
+			v = was.Value
 		}
-		if !l.implicit(was) {
-			items = append(items, item)
+		item := w.outgoing(was, v)
+		if w.order != nil {
+			item = w.order.With(item, w.numberInWholeList(r, was, i))
 		}
+		items = append(items, item)
 	}
-	return args{"items": items, "reply": replaced(l.seen.reply, l.pointer, items)}
+	return args{"items": items, "reply": w.pointer.Set(w.reply, items)}
 }
 
-// replaced returns a document with another array where pointer leads.
-func replaced(document any, pointer value.Path, array []any) any {
-	if len(pointer) == 0 {
-		return array
+// numberInWholeList returns the number of the row at an index. A fixed row keeps its
+// own, and a row that has none gets none unless it is written anyway.
+func (w writer) numberInWholeList(r target.Row, was target.Item, index int) any {
+	own := w.order.Get(asObject(was.Raw))
+	if was.Fixed || own == nil && r.Value == nil && w.order.Get(w.spec.FieldDefaults) == nil {
+		return own
 	}
-	if elements, ok := document.([]any); ok {
-		at, _ := strconv.Atoi(pointer[0]) // List has followed it
-		out := slices.Clone(elements)
-		out[at] = replaced(elements[at], pointer[1:], array)
-		return out
-	}
-	out := value.Object{}
-	if object, ok := document.(value.Object); ok {
-		maps.Copy(out, object)
-	}
-	out[pointer[0]] = replaced(out[pointer[0]], pointer[1:], array)
-	return out
-}
-
-// asObject reads an item that List has read before. Without one it is empty.
-func asObject(raw []byte) value.Object {
-	parsed, _ := parse(raw)
-	if object, ok := parsed.(value.Object); ok {
-		return object
-	}
-	return value.Object{}
-}
-
-// outgoing is an item as it is sent, so that it holds v. A field that does not
-// change goes back exactly as the server gave it.
-func (l *list) outgoing(item target.Item, v value.Object) value.Object {
-	raw := item.Raw
-	if raw == nil {
-		raw = l.seen.raw[item.ID]
-	}
-	out := asObject(raw)
-	was, _ := value.DecodeObject(raw) // nil for a new item
-	was = l.normalized(was)
-	maps.DeleteFunc(out, func(name string, _ any) bool { return was[name] != nil && v[name] == nil })
-	for name, field := range v {
-		if !value.Equal(was[name], field) {
-			out[name] = field
-		}
-	}
-	if id := l.seen.ids[item.ID]; id != nil && !l.idIsName() {
-		out = with(out, l.id, id)
-	}
-	return without(without(out, l.order), l.server...)
-}
-
-// patch is those fields of item, with a null for all that was in them and is no
-// more. It has the same effect whether the server merges objects or replaces them.
-func patch(was, item value.Object, fields []string) value.Object {
-	out := value.Object{}
-	for _, name := range fields {
-		before, wasObject := was[name].(value.Object)
-		after, isObject := item[name].(value.Object)
-		if out[name] = item[name]; wasObject && isObject {
-			names := slices.Concat(value.Keys(before), value.Keys(after))
-			out[name] = patch(before, after, slices.Compact(slices.Sorted(slices.Values(names))))
-		}
-	}
-	return out
-}
-
-func merged(item, extra value.Object) value.Object {
-	out := maps.Clone(item)
-	for name, field := range extra {
-		inner, isObject := item[name].(value.Object)
-		more, addsObject := field.(value.Object)
-		if out[name] = field; isObject && addsObject {
-			out[name] = merged(inner, more)
-		}
-	}
-	return out
+	return w.position(index)
 }
 
 // newID finds the id of a new item in the reply to its create. That may be the
 // item, or have the item or the whole list where a listing has its array. If it
 // is not plain which one is ours, the engine finds out by reading.
-func (l *list) newID(reply *httpapi.Response, v value.Object) string {
+func (w writer) newID(reply *httpapi.Response, step target.Step) string {
 	document, _ := parse(reply.Body)
-	found := l.pointer.Get(document)
+	found := w.pointer.Get(document)
 	if found == nil {
 		found = document
 	}
@@ -242,15 +259,20 @@ func (l *list) newID(reply *httpapi.Response, v value.Object) string {
 		candidates = []any{found}
 	}
 	// One object is ours however the server has spelled its name. A 202 holds a job instead.
-	anyName := !isList && !l.idIsName() && reply.Status != http.StatusAccepted
+	anyName := !isList && !w.idIsName() && reply.Status != http.StatusAccepted
 	candidates = slices.DeleteFunc(candidates, func(c any) bool {
-		id := text(l.id.Get(c))
-		return id == "" || !anyName && text(get(l.name, c)) != l.Name(v) || l.seen.ids[id] != nil && !l.idIsName()
+		id := text(w.id.Get(c))
+		if id == "" || !anyName && text(get(w.name, c)) != w.Name(step.Value) {
+			return true
+		}
+		return !w.idIsName() && (w.ids[id] != nil || slices.Contains(step.Made, id))
 	})
 	if len(candidates) != 1 {
 		return ""
 	}
-	id := l.id.Get(candidates[0])
-	l.seen.ids[text(id)] = id
+	id := w.id.Get(candidates[0])
+	if w.create.uses(neighbours...) && w.spelled(text(id)) != id {
+		return "" // the next create would name it in another spelling, which a read puts right
+	}
 	return text(id)
 }

@@ -50,6 +50,13 @@ type API struct {
 	ETag       bool // writes need the list's ETag
 	LandsFirst bool
 	LowerCase  bool // names are stored in lower case
+	MaxItems   int  // the most rules that are not fixed; 0 for any number
+	// MergesEdits makes an edit keep the top-level fields that it does not mention.
+	MergesEdits bool
+	// WriteOnly is a top-level field that is stored but never shown.
+	WriteOnly string
+	// HighestFirst makes Priority try the highest number first. It has no fixed rows.
+	HighestFirst bool
 
 	lastID int
 }
@@ -85,7 +92,8 @@ func (a *API) NewRow(v value.Object, _ []fake.Row) fake.Row {
 func (a *API) stored(row fake.Row, v value.Object) fake.Row {
 	row.Value = value.Object{"enabled": true, "note": ""}
 	maps.Copy(row.Value, v)
-	if row.Name, _ = v["name"].(string); a.LowerCase {
+	row.Name, _ = v["name"].(string)
+	if a.LowerCase {
 		row.Name = strings.ToLower(row.Name)
 		row.Value["name"] = row.Name
 	}
@@ -99,6 +107,9 @@ func (a *API) Arrange(rows []fake.Row) []fake.Row {
 			properties, _ := row.Value["properties"].(value.Object)
 			properties = maps.Collect(maps.All(properties))
 			properties["priority"] = float64(MinPriority * (i + 2))
+			if a.HighestFirst {
+				properties["priority"] = float64(MaxPriority - MinPriority*(i+1))
+			}
 			rows[i].Value = maps.Clone(row.Value)
 			rows[i].Value["properties"] = properties
 		}
@@ -128,7 +139,8 @@ func (a *API) Serve(w http.ResponseWriter, r *http.Request, rows []fake.Row) []f
 		err = refuse(http.StatusPreconditionFailed, "the rules have changed")
 	default:
 		c := &call{API: a, w: w, r: r, rows: slices.Clone(rows)}
-		if err = c.write(); err == nil {
+		err = c.write()
+		if err == nil {
 			return c.rows
 		}
 	}
@@ -140,6 +152,7 @@ func (a *API) Serve(w http.ResponseWriter, r *http.Request, rows []fake.Row) []f
 
 func (a *API) shown(row fake.Row) value.Object {
 	out := maps.Clone(row.Value)
+	delete(out, a.WriteOnly)
 	out["created"] = "2024-05-01"
 	if a.Way == IDs || a.Way == Anchor {
 		out["id"], _ = strconv.Atoi(row.ID)
@@ -163,7 +176,8 @@ func (a *API) list(w http.ResponseWriter, r *http.Request, rows []fake.Row) *ref
 	if from := r.URL.Query().Get("from"); from != "" {
 		from, marked := strings.CutPrefix(from, cursorMark)
 		n, err := strconv.Atoi(from)
-		if start = n; a.Paging == "page" {
+		start = n
+		if a.Paging == "page" {
 			start = (n - 1) * size
 		}
 		if counted := a.Paging == "page" || a.Paging == "offset"; err != nil || start < 0 || marked == counted {

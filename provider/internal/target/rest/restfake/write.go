@@ -68,11 +68,40 @@ func check(v value.Object) *refusal {
 	return nil
 }
 
-func (c *call) rule() (v value.Object, err *refusal) {
-	if err := c.decode(&v); err != nil {
-		return nil, err
+// parseRule keeps every digit of a large number, as a real server would.
+func parseRule(text json.RawMessage) (value.Object, *refusal) {
+	v, err := value.DecodeObject(text)
+	if err != nil {
+		return nil, invalid(err.Error())
 	}
 	return v, check(v)
+}
+
+func (c *call) rule() (value.Object, *refusal) {
+	var text json.RawMessage
+	if err := c.decode(&text); err != nil {
+		return nil, err
+	}
+	return parseRule(text)
+}
+
+// edited is what a rule holds after v was sent in its place.
+func (c *call) edited(row fake.Row, v value.Object) fake.Row {
+	if c.MergesEdits {
+		all := maps.Clone(row.Value)
+		maps.Copy(all, v)
+		v = all
+	}
+	return c.stored(row, v)
+}
+
+// checkRoom refuses a list that is longer by so many rules, if that is too long.
+func (c *call) checkRoom(more int) *refusal {
+	from, to := c.loose()
+	if c.MaxItems > 0 && to-from+more > c.MaxItems {
+		return invalid("the list is full")
+	}
+	return nil
 }
 
 func (c *call) index(of string) int {
@@ -111,7 +140,7 @@ func (c *call) loose() (from, to int) {
 
 func (c *call) create(at int) *refusal {
 	v, err := c.rule()
-	if err != nil {
+	if err := cmp.Or(err, c.checkRoom(1)); err != nil {
 		return err
 	}
 	if v["id"] != nil {
@@ -145,7 +174,7 @@ func (c *call) put() *refusal {
 		return err
 	}
 	delete(v, "id")
-	c.rows[at] = c.stored(c.rows[at], v)
+	c.rows[at] = c.edited(c.rows[at], v)
 	return nil
 }
 
@@ -225,7 +254,7 @@ func (c *call) reorder() *refusal {
 
 func (c *call) replace() *refusal {
 	var body struct {
-		Data  []value.Object
+		Data  []json.RawMessage
 		Meta  value.Object
 		Owner string
 	}
@@ -236,15 +265,16 @@ func (c *call) replace() *refusal {
 		return invalid("send the whole document")
 	}
 	var rows []fake.Row
-	for _, v := range body.Data {
-		if err := check(v); err != nil {
+	for _, text := range body.Data {
+		v, err := parseRule(text)
+		if err != nil {
 			return err
 		}
 		rows = append(rows, c.stored(fake.Row{}, v))
 	}
 	from, to := c.loose()
 	c.rows = slices.Replace(c.rows, from, to, rows...)
-	return nil
+	return c.checkRoom(0)
 }
 
 func (c *call) upsert() *refusal {
@@ -257,9 +287,21 @@ func (c *call) upsert() *refusal {
 		return invalid("the name must be that of the path, and the priority within its range")
 	}
 	if at := c.index(row.Name); at >= 0 {
-		row.ID, c.rows = c.rows[at].ID, slices.Delete(slices.Clone(c.rows), at, at+1)
+		row, c.rows = c.edited(c.rows[at], v), slices.Delete(slices.Clone(c.rows), at, at+1)
 	}
-	at, taken := slices.BinarySearchFunc(c.rows, n, func(r fake.Row, n float64) int { return cmp.Compare(priority(r.Value), n) })
+	if err := c.checkRoom(1); err != nil {
+		return err
+	}
+	at, taken := slices.BinarySearchFunc(c.rows, n, func(r fake.Row, n float64) int {
+		switch held := priority(r.Value); {
+		case held == 0: // a rule without a priority is tried last
+			return 1
+		case c.HighestFirst:
+			return cmp.Compare(n, held)
+		default:
+			return cmp.Compare(held, n)
+		}
+	})
 	if taken {
 		return invalid("another rule has that priority")
 	}
