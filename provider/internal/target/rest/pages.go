@@ -258,7 +258,7 @@ func (l *list) pointedTo(p page, reference string) (*url.URL, error) {
 		u, err = httpapi.ParseURL(u.String())
 	}
 	if err != nil {
-		return nil, diag.At("target.rest.paging", "what the reply gives as the next page is not a URL; check the style and the pointer")
+		return nil, diag.At("target.rest.paging", "what the reply gives as the next page is not a URL; check the [[style]] and the [[pointer]]")
 	}
 	if origin := httpapi.Origin(u); origin != httpapi.Origin(l.url) && l.headers[origin] == nil {
 		return nil, diag.New(diag.Failed, "the next page is on another server, %s; to trust it, list that origin in the provider's [[restHeaders]], with the headers that it may get", origin)

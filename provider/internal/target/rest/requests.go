@@ -144,8 +144,8 @@ func (l *list) checkRequests(r requests, known []string, f *faults) {
 		}
 	}
 	placed := r.create.uses(places...)
-	f.If(placed && s.CreateLands != "", "createLands", "create says where the item goes; leave [[createLands]] out")
-	f.If(r.append != nil && !placed && !l.numbered(), "append", "create does not say where the item goes, so it serves for the end too; leave append out")
+	f.If(placed && s.CreateLands != "", "createLands", "[[create]] says where the item goes; leave [[createLands]] out")
+	f.If(r.append != nil && !placed && !l.numbered(), "append", "[[create]] does not say where the item goes, so it serves for the end too; leave [[append]] out")
 	switch {
 	case s.Ordering == byIDs:
 	case r.move != nil:
@@ -154,7 +154,7 @@ func (l *list) checkRequests(r requests, known []string, f *faults) {
 		f.If(s.NoEdit, "move", "with [[noEdit]], give the request that changes a priority")
 	default:
 		f.If(!placed && (!l.numbered() || s.CreateLands != ""),
-			"move", "nothing says where an item goes; describe move, with one of %s in it, or put one in create if the API can only insert", braced(places))
+			"move", "nothing says where an item goes; describe [[move]], with one of %s in it, or put one in [[create]] if the API can only insert", braced(places))
 	}
 }
 

@@ -91,7 +91,7 @@ func checkOrdering(s Spec, f *faults) {
 	only("fixedRows.implicit", s.FixedRows != nil && s.FixedRows.Implicit, byReplace, byIDs)
 
 	f.If(s.IDField == "" && s.Ordering != byReplace && s.Ordering != byPosition,
-		"idField", "ordering %s needs ids; give the field that holds one, which may be the same as [[nameField]]", s.Ordering)
+		"idField", "[[ordering]] %s needs ids; give the field that holds one, which may be the same as [[nameField]]", s.Ordering)
 	f.If(s.NoEdit && s.PartialEdits, "partialEdits", "[[noEdit]] says that there are no edits; leave one of them out")
 	if s.Ordering != byPriority {
 		return
