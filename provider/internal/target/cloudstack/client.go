@@ -21,6 +21,9 @@ const (
 	// validity leaves room for clocks that differ, and is short enough for servers
 	// that cap it.
 	validity = 10 * time.Minute
+	// expiryLayout writes UTC as +0000. Before DateUtil took over the parsing, that
+	// was the only form that ApiServer.verifyRequest read.
+	expiryLayout = "2006-01-02T15:04:05-0700"
 	// usualFormLimit is ServerDaemon's default, with room for some 26,000 ids.
 	usualFormLimit = 1 << 20
 )
@@ -66,19 +69,22 @@ func (c *client) call(ctx context.Context, command string, p params, write bool)
 	if c.configErr != nil {
 		return result{}, c.configErr
 	}
-	form := sign(c.secretKey, p.with(params{
-		"command": command, "response": "json", "apiKey": c.apiKey,
-		"signatureversion": "3", "expires": time.Now().Add(validity).UTC().Format(time.RFC3339),
-	}))
+	// Each attempt is signed anew, since the waits between them can outlast a signature.
+	signed := func() []byte {
+		return []byte(sign(c.secretKey, p.with(params{
+			"command": command, "response": "json", "apiKey": c.apiKey,
+			"signatureversion": "3", "expires": time.Now().Add(validity).UTC().Format(expiryLayout),
+		})))
+	}
 	reply, err := c.http.Do(ctx, httpapi.Request{
-		Method: http.MethodPost, URL: c.endpoint, Body: []byte(form), Write: write, Final: isRefusal,
+		Method: http.MethodPost, URL: c.endpoint, Rebuild: signed, Write: write, Final: isRefusal, Wait: throttledFor,
 		Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded; charset=UTF-8"}},
 	})
 	if err != nil {
 		return result{}, fmt.Errorf("%s: %w", command, err)
 	}
 	res, err := decode(command, reply, write)
-	if err != nil && len(form) > usualFormLimit {
+	if err != nil && len(signed()) > usualFormLimit {
 		err = fmt.Errorf("%w; the call is past the server's default limit of 1 MiB, so raise request.content.size in its server.properties", err)
 	}
 	return res, err

@@ -172,7 +172,8 @@ func (r *role) Write(ctx context.Context, _ target.Snapshot, step target.Step) (
 			ids[i] = step.Order[i].ID
 		}
 		err := r.change(ctx, "update", r.address.with(params{"ruleorder": strings.Join(ids, ",")}))
-		if refused(err, statusInternal, "list has changed") {
+		// A changed list is the only known cause of a 530 here, so it is assumed where none is given.
+		if refused(err, statusInternal, "list has changed") || refused(err, statusInternal, causeHidden) {
 			err = fmt.Errorf("%w: %w", target.ErrStale, err)
 		}
 		return "", err

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
@@ -17,6 +19,9 @@ const (
 	statusUnavailable = 432
 	statusInternal    = 530
 )
+
+// causeHidden is what ApiServer says in a 530, in place of the cause, to all but root admins.
+const causeHidden = "Internal error executing command"
 
 // result is what a reply holds under its only key.
 type result struct {
@@ -61,6 +66,19 @@ func isRefusal(reply *httpapi.Response) bool {
 	return reply.Status >= statusInternal && fields["errorcode"] != nil
 }
 
+var retryAfter = regexp.MustCompile(`retry after \[?(\d+)\]? ms`)
+
+// throttledFor reads the wait that ApiRateLimitServiceImpl puts in the words of a 429.
+func throttledFor(reply *httpapi.Response) time.Duration {
+	_, fields := unwrap(reply.Body)
+	found := retryAfter.FindStringSubmatch(errorText(fields))
+	if found == nil {
+		return 0
+	}
+	wait, _ := time.ParseDuration(found[1] + "ms") // one that overflows names no time
+	return wait
+}
+
 func decode(command string, reply *httpapi.Response, write bool) (result, error) {
 	key, fields := unwrap(reply.Body)
 	var err error
@@ -89,11 +107,15 @@ func withAdvice(reply *httpapi.Response, words string) error {
 	err := reply.Err(words)
 	switch {
 	case reply.Status == http.StatusUnauthorized:
-		return diag.New(diag.Failed, "%w; check [[cloudstackApiKey]], [[cloudstackSecretKey]] and this machine's clock", err)
+		// ApiServer.verifyRequest gives the same words for each of these causes.
+		return diag.New(diag.Failed, "%w; check [[cloudstackApiKey]], [[cloudstackSecretKey]] and this machine's clock, "+
+			"that the account is enabled and may use API keys from this address, and that the server's release has this command", err)
 	case reply.Status == http.StatusNotFound, reply.Status == http.StatusMethodNotAllowed:
 		return diag.New(diag.Failed, "%w; "+checkURL, err)
 	case reply.Status == statusUnavailable:
 		return fmt.Errorf("%w; use the keys of an account whose role allows this command", err)
+	case strings.Contains(words, causeHidden):
+		return fmt.Errorf("%w; only a root admin is told the cause, which is also in the management server's log", err)
 	case strings.Contains(words, "for Default roles"):
 		return fmt.Errorf("%w; built-in roles are read-only, so clone it with createRole and manage the clone", err)
 	default:

@@ -143,7 +143,7 @@ func TestWrongKeysAreTriedOnce(t *testing.T) {
 	list, _ := cloudstack.New(role, c, server.Client(t))
 	_, err := list.List(t.Context(), target.Query{})
 	require.ErrorIs(t, err, target.ErrDenied)
-	require.ErrorContains(t, err, "check cloudstackApiKey")
+	require.Regexp(t, "check cloudstackApiKey.*clock.*from this address", err.Error())
 	requireNoCredentials(t, err.Error())
 	require.Equal(t, 1, server.Take().Requests)
 }
@@ -178,4 +178,38 @@ func TestASignedCallFollowsNoRedirectToAnotherServer(t *testing.T) {
 	require.ErrorContains(t, err, "refusing a redirect")
 	requireNoCredentials(t, err.Error())
 	require.Zero(t, elsewhere.Take().Requests)
+}
+
+func TestAProjectAdminIsNotToldTheCauseOfA530(t *testing.T) {
+	t.Parallel()
+	server, open := start(t, projectRole)
+	server.Demote()
+	server.Add(values("+listZones -*")...)
+	live, err := open().List(t.Context(), target.Query{})
+	require.NoError(t, err)
+
+	_, err = open().Write(t.Context(), live, target.Step{Op: target.Reorder, Order: live.Items[1:]})
+	require.ErrorIs(t, err, target.ErrStale)
+	_, err = open().Write(t.Context(), live, target.Step{Op: target.Create, Value: denying("LISTZONES")})
+	require.ErrorContains(t, err, "only a root admin is told the cause")
+	require.NotErrorIs(t, err, target.ErrStale)
+}
+
+func TestARetryWaitsAsToldAndIsSignedAnew(t *testing.T) {
+	t.Parallel()
+	var expiries []string
+	url, client := targettest.Stub(t, func(w http.ResponseWriter, r *http.Request) {
+		expiries = append(expiries, r.PostFormValue("expires"))
+		if len(expiries) == 1 {
+			const words = "The given user has reached his/her account api limit, please retry after [1100] ms."
+			targettest.Reply(http.StatusTooManyRequests, `{"r":{"errorcode":429,"errortext":"`+words+`"}}`)(w, r)
+			return
+		}
+		targettest.Reply(http.StatusOK, `{"r":{"success":true}}`)(w, r)
+	})
+	list, _ := cloudstack.New(role, cloudstack.Config{URL: url, APIKey: "k", SecretKey: "s"}, client)
+	_, err := list.Write(t.Context(), target.Snapshot{}, target.Step{Op: target.Delete, Item: target.Item{ID: "1"}})
+	require.NoError(t, err)
+	require.Len(t, expiries, 2)
+	require.Less(t, expiries[0], expiries[1])
 }

@@ -17,7 +17,8 @@ import (
 
 // api calls one VDOM of one device.
 type api struct {
-	client                *httpapi.Client
+	// connect returns the client. It may read a file, so it waits for the first call.
+	connect               func() (*httpapi.Client, error)
 	endpoint, token, vdom string
 	configErr             error // what keeps the config from being used
 }
@@ -42,6 +43,10 @@ func (a *api) call(ctx context.Context, method, path string, query url.Values, b
 	if a.configErr != nil {
 		return nil, a.configErr
 	}
+	client, err := a.connect()
+	if err != nil {
+		return nil, err
+	}
 	query.Set("vdom", a.vdom)
 	request := httpapi.Request{
 		Method: method, URL: a.endpoint + "/api/v2/cmdb/" + path + "?" + query.Encode(), Write: method != http.MethodGet,
@@ -56,7 +61,7 @@ func (a *api) call(ctx context.Context, method, path string, query url.Values, b
 		request.Body = []byte(value.Canonical(body))
 		request.Header.Set("Content-Type", "application/json")
 	}
-	response, err := a.client.Do(ctx, request)
+	response, err := client.Do(ctx, request)
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
@@ -31,21 +32,6 @@ import (
 type Spec struct {
 	Table string `json:"table"`
 	VDOM  string `json:"vdom" locates:"true"`
-}
-
-// Config is the provider's config for it.
-type Config struct {
-	URL   string `json:"fortiosUrl"`
-	Token string `json:"fortiosToken" secret:"true"`
-}
-
-// WithEnv fills what is unset from the variables that the vendor's tools read.
-func (c Config) WithEnv(getenv func(string) string) Config {
-	host := strings.TrimSpace(getenv("FORTIOS_ACCESS_HOSTNAME"))
-	if host != "" && !strings.Contains(host, "://") {
-		host = "https://" + host
-	}
-	return Config{URL: cmp.Or(c.URL, host), Token: strings.TrimSpace(cmp.Or(c.Token, getenv("FORTIOS_ACCESS_TOKEN")))}
 }
 
 // New returns the target, or the faults of the spec.
@@ -66,8 +52,9 @@ func New(spec Spec, config Config, client *httpapi.Client) (target.Target, []err
 	if len(faults) > 0 {
 		return nil, faults
 	}
-	t := &list{table: tab, api: api{client: client, vdom: vdom, token: config.Token}}
+	t := &list{table: tab, api: api{vdom: vdom, token: config.Token}}
 	t.endpoint, t.configErr = config.endpoint()
+	t.connect = sync.OnceValues(func() (*httpapi.Client, error) { return config.trusting(client, t.endpoint) })
 	return t, nil
 }
 
@@ -80,16 +67,6 @@ func findTable(name string) (*table, error) {
 		}
 	}
 	return nil, fmt.Errorf("%q is not an ordered table; use one of %s", name, strings.Join(slices.Sorted(maps.Keys(tables)), ", "))
-}
-
-// endpoint returns the device's URL, if it has one, and what keeps it from being called.
-func (c Config) endpoint() (string, error) {
-	base, err := httpapi.BaseURL(httpapi.Setting{Name: "fortiosUrl", Value: c.URL, Env: "FORTIOS_ACCESS_HOSTNAME"})
-	base, _, _ = strings.Cut(base, "/api/v2")
-	if strings.ContainsFunc(c.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		err = errors.Join(err, diag.At("fortiosToken", "it holds a blank or a character that no token has; give the token alone"))
-	}
-	return base, errors.Join(err, httpapi.Require(httpapi.Setting{Name: "fortiosToken", Value: c.Token, Env: "FORTIOS_ACCESS_TOKEN"}))
 }
 
 // ParseID reads a resource ID without its "fortios:".

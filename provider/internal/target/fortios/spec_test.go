@@ -2,13 +2,17 @@ package fortios_test
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/fortios"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/fortios/fortiosfake"
 )
 
 func TestSpellingsOfATarget(t *testing.T) {
@@ -76,4 +80,26 @@ func FuzzParseID(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, list.Traits().Address, open(t, again, fortios.Config{}, nil).Traits().Address)
 	})
+}
+
+func TestTrustFromTheVendorsVariables(t *testing.T) {
+	t.Parallel()
+	d := fortiosfake.Start(t, fortiosfake.Options{})
+	bundle := filepath.Join(t.TempDir(), "ca.pem")
+	require.NoError(t, os.WriteFile(bundle, []byte(d.CA), 0o600))
+	read := func(options httpapi.Options, variable, text string) error {
+		client, err := httpapi.New(options)
+		require.NoError(t, err)
+		config := fortios.Config{URL: d.URL, Token: fortiosfake.Token}.WithEnv(func(name string) string { return map[string]string{variable: text}[name] })
+		_, err = open(t, fortios.Spec{}, config, client).List(t.Context(), target.Query{})
+		return err
+	}
+	require.NoError(t, read(httpapi.Options{}, "FORTIOS_CA_CABUNDLE", bundle))
+	require.NoError(t, read(httpapi.Options{}, "FORTIOS_INSECURE", "true"))
+	require.ErrorContains(t, read(httpapi.Options{}, "FORTIOS_INSECURE", "false"), "certificate")
+	require.ErrorContains(t, read(httpapi.Options{}, "FORTIOS_CA_CABUNDLE", bundle+".gone"), "FORTIOS_CA_CABUNDLE")
+
+	// They are fallbacks, so neither counts once the provider's config says whom to trust.
+	require.ErrorContains(t, read(httpapi.Options{InsecureHosts: []string{"other.example"}}, "FORTIOS_INSECURE", "true"), "certificate")
+	require.NoError(t, read(httpapi.Options{CABundle: d.CA}, "FORTIOS_CA_CABUNDLE", bundle+".gone"))
 }

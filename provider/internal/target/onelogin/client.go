@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
@@ -40,7 +41,7 @@ func (c *client) call(ctx context.Context, method, path string, body []byte) (*h
 		if body != nil {
 			header.Set("Content-Type", "application/json")
 		}
-		reply, err := c.http.Do(ctx, httpapi.Request{
+		reply, err := c.do(ctx, httpapi.Request{
 			Method: method, URL: c.base + "/api/2/mappings" + path, Header: header, Body: body, Write: method != http.MethodGet,
 		})
 		if err != nil {
@@ -52,12 +53,22 @@ func (c *client) call(ctx context.Context, method, path string, body []byte) (*h
 	}
 }
 
+// do sends a request. After a 429 it waits until the account's hourly budget is
+// renewed, which the server gives in seconds from now.
+func (c *client) do(ctx context.Context, r httpapi.Request) (*httpapi.Response, error) {
+	r.Wait = func(reply *httpapi.Response) time.Duration {
+		wait, _ := time.ParseDuration(reply.Header.Get("X-RateLimit-Reset") + "s") // 0 if it is absent
+		return wait
+	}
+	return c.http.Do(ctx, r)
+}
+
 func (c *client) signIn(ctx context.Context) error {
 	grant := clientcredentials.Config{
 		ClientID: c.config.ClientID, ClientSecret: c.config.ClientSecret,
 		TokenURL: c.base + "/auth/oauth2/v2/token", AuthStyle: oauth2.AuthStyleInParams,
 	}
-	token, err := grant.Token(context.WithValue(ctx, oauth2.HTTPClient, httpapi.Standard(c.http.Do)))
+	token, err := grant.Token(context.WithValue(ctx, oauth2.HTTPClient, httpapi.Standard(c.do)))
 	if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		reply := &httpapi.Response{Status: refused.Response.StatusCode, Body: refused.Body}
 		return diag.New(diag.Failed, "%w; check [[oneloginUrl]], [[oneloginClientId]] and [[oneloginClientSecret]]", reply.Err(words(reply.Body)))

@@ -27,7 +27,7 @@ func FuzzNormalize(f *testing.F) {
 		stored["id"] = 1.0
 		items, err := parseList([]byte(value.Canonical([]any{stored})))
 		require.NoError(t, err)
-		require.Equal(t, withDefaults(normal), items[0].Value)
+		require.Equal(t, withDefaults(normal), items[0].item.Value)
 	})
 }
 
@@ -37,9 +37,9 @@ func FuzzReplies(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		words(data)
 		items, _ := parseList(data)
-		for _, item := range items {
-			require.Regexp(t, `^-?\d+$`, item.ID, "ids go into paths and bodies as they are")
-			require.IsType(t, true, item.Value["enabled"])
+		for _, mapping := range items {
+			require.Regexp(t, `^-?\d+$`, mapping.item.ID, "ids go into paths and bodies as they are")
+			require.IsType(t, true, mapping.item.Value["enabled"])
 		}
 	})
 }

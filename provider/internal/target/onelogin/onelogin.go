@@ -7,13 +7,11 @@
 package onelogin
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -47,70 +45,6 @@ func (m *mappings) Traits() target.Traits {
 func (*mappings) Normalize(v value.Object) (value.Object, []error) { return normalize(v) }
 
 func (*mappings) Name(v value.Object) string { return value.Text(v["name"]) }
-
-// List returns the enabled mappings in order, then the disabled ones.
-func (m *mappings) List(ctx context.Context, _ target.Query) (target.Snapshot, error) {
-	if m.configErr != nil {
-		return target.Snapshot{}, m.configErr
-	}
-	var items []target.Item
-	seen := map[string]bool{}
-	for _, query := range []string{"", "?enabled=false"} {
-		reply, err := m.call(ctx, http.MethodGet, query, nil)
-		if err != nil {
-			return target.Snapshot{}, err
-		}
-		if !reply.OK() {
-			return target.Snapshot{}, m.refusal(reply)
-		}
-		listed, err := parseList(reply.Body)
-		if err != nil {
-			return target.Snapshot{}, fmt.Errorf("the reply is not a list of mappings: %w", err)
-		}
-		for _, item := range listed {
-			if seen[item.ID] {
-				return target.Snapshot{}, fmt.Errorf("mapping %s is listed twice: %w", item.ID, target.ErrStale)
-			}
-			items, seen[item.ID] = append(items, item), true
-		}
-	}
-	return target.Snapshot{Items: items}, nil
-}
-
-// stored is what the server owns of a mapping.
-type stored struct {
-	ID       int64
-	Position int64 // 0 while it is disabled
-}
-
-func parseList(body []byte) ([]target.Item, error) {
-	var raws []json.RawMessage
-	err := json.Unmarshal(body, &raws)
-	if err != nil || raws == nil {
-		return nil, cmp.Or(err, errors.New("it is null"))
-	}
-	items, places := make([]target.Item, len(raws)), make(map[string]stored, len(raws))
-	for i, raw := range raws {
-		var s stored
-		v, err := value.DecodeObject(raw)
-		err = cmp.Or(err, json.Unmarshal(raw, &s))
-		if err != nil {
-			return nil, err
-		}
-		if s.ID == 0 || v["enabled"] == nil {
-			return nil, fmt.Errorf("element %d lacks id or enabled", i+1)
-		}
-		// The faults are id, position and whatever else no program could declare.
-		v, _ = normalize(v)
-		id := strconv.FormatInt(s.ID, 10)
-		items[i], places[id] = target.Item{ID: id, UID: id, Name: value.Text(v["name"]), Value: withDefaults(v)}, s
-	}
-	slices.SortFunc(items, func(a, b target.Item) int {
-		x, y := places[a.ID], places[b.ID]
-		return cmp.Or(cmp.Compare(x.Position, y.Position), cmp.Compare(x.ID, y.ID))
-	})
-	return items, nil
-}
 
 func (m *mappings) Write(ctx context.Context, _ target.Snapshot, step target.Step) (string, error) {
 	method, path := http.MethodPut, "/"+step.Item.ID

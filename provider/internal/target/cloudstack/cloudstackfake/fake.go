@@ -39,6 +39,7 @@ type cloud struct {
 	home    string          // the role that Add and DeleteRole work on
 	deleted map[string]bool // roles and the project
 	serial  int
+	notRoot bool
 }
 
 // Start runs a fake over TLS until the test ends. Add puts rules in the role that
@@ -62,6 +63,14 @@ func (s *Server) DeleteRole() {
 	s.Change(func(rows []fake.Row) []fake.Row {
 		s.cloud.deleted[s.cloud.home] = true
 		return slices.DeleteFunc(rows, func(r fake.Row) bool { return r.Table == s.cloud.home })
+	})
+}
+
+// Demote makes the keys those of a project admin, who is not told the cause of a 530.
+func (s *Server) Demote() {
+	s.Change(func(rows []fake.Row) []fake.Row {
+		s.cloud.notRoot = true
+		return rows
 	})
 }
 

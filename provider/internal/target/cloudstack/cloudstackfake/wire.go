@@ -104,6 +104,9 @@ func (c *cloud) dispatch(w http.ResponseWriter, method string, sent url.Values, 
 	}
 	body := call.run(verb, name[3]+name[6] != "")
 	if call.failure != nil {
+		if call.failure.status == 530 && c.notRoot {
+			call.failure.text = "Internal error executing command, please contact your system administrator"
+		}
 		fail(w, key, call.failure)
 		return rows
 	}
@@ -124,7 +127,8 @@ func verified(sent url.Values) bool {
 			fmt.Fprintf(&text, "&%s=%s", name, javaEncode(sent.Get(name)))
 		}
 	}
-	expires, err := time.Parse(time.RFC3339, lower["expires"])
+	// Every release takes this form. Old ones take no other, not even a Z for UTC.
+	expires, err := time.Parse("2006-01-02T15:04:05-0700", lower["expires"])
 	if left := time.Until(expires); err != nil || lower["signatureversion"] != "3" || left < 0 || left > maxValidity {
 		return false
 	}

@@ -31,6 +31,8 @@ type Account struct {
 	*fake.Server
 	// Gaps makes positions count in tens, as if mappings between had been deleted.
 	Gaps atomic.Bool
+	// PageSize, if it is not zero, makes listings page by cursor, as those of users do.
+	PageSize atomic.Int32
 
 	expired atomic.Int64
 	lastID  int64
@@ -102,7 +104,7 @@ func (a *Account) Serve(w http.ResponseWriter, r *http.Request, rows []fake.Row)
 	case (r.Method == http.MethodPost || r.Method == http.MethodPut) && r.Header.Get("Content-Type") != "application/json":
 		failure(w, http.StatusBadRequest, "BadRequestError", "Content-Type must be application/json")
 	case call == "GET "+mappingsPath:
-		a.list(w, rows, r.URL.Query().Get("enabled") != "false")
+		a.list(w, r, rows)
 	case call == "POST "+mappingsPath:
 		return a.store(w, r, rows, -1)
 	case call == "PUT "+mappingsPath+"/sort":
@@ -176,10 +178,22 @@ func (a *Account) show(rows []fake.Row) []value.Object {
 	return shown
 }
 
-// list answers backwards, since no order is promised.
-func (a *Account) list(w http.ResponseWriter, rows []fake.Row, enabled bool) {
+// list answers backwards, since no order is promised. A cursor is an offset, so a
+// change between two pages hides a mapping or repeats one.
+func (a *Account) list(w http.ResponseWriter, r *http.Request, rows []fake.Row) {
+	enabled := r.URL.Query().Get("enabled") != "false"
 	shown := slices.DeleteFunc(a.show(rows), func(v value.Object) bool { return v["enabled"] != enabled })
 	slices.Reverse(shown)
+	if size := int(a.PageSize.Load()); size > 0 {
+		const stem = "at+&="
+		from, _ := strconv.Atoi(strings.TrimPrefix(r.URL.Query().Get("cursor"), stem))
+		to := min(from+size, len(shown))
+		if to < len(shown) {
+			w.Header().Set("After-Cursor", stem+strconv.Itoa(to))
+		}
+		w.Header().Set("Total-Count", strconv.Itoa(len(shown)))
+		shown = shown[min(from, to):to]
+	}
 	fake.JSON(w, http.StatusOK, shown)
 }
 
