@@ -20,6 +20,7 @@ type axis struct {
 	texts []string
 	// spelled maps a text that a condition names to its spelling there.
 	spelled map[string]string
+	aliases []string
 	globs   [][]string
 	// mixed says that some request may have to fit several patterns of which none
 	// implies the others. tooMany says that there were too many such cases to list.
@@ -45,6 +46,9 @@ func (a *axis) note(t *term) {
 	}
 	for _, parts := range t.globs {
 		a.noteGlob(parts)
+	}
+	if t.alias {
+		a.aliases = append(a.aliases, t.globs[0][0])
 	}
 }
 
@@ -162,7 +166,7 @@ func (a *axis) pickText(r ranks) (any, int32) {
 	}
 	for _, s := range r {
 		for rank := s.lo; rank <= s.hi; rank++ {
-			if spelling, named := a.spelled[a.texts[rank]]; named {
+			if spelling, named := a.spelled[a.texts[rank]]; named && !slices.Contains(a.aliases, spelling) {
 				return spelling, rank
 			}
 		}

@@ -12,9 +12,9 @@ import (
 // to come last.
 func generated(n int, r *rand.Rand) List {
 	prefix := func(field string, wide bool) Cond {
-		bits := oneOf(r, 16, 20, 24, 24, 28, 32, 32)
+		bits := oneOf(r, 16, 18, 20, 22, 24, 28, 32)
 		if wide {
-			bits = oneOf(r, 0, 8, 12, 16, 20, 24)
+			bits = oneOf(r, 12, 12, 16, 16, 18, 20)
 		}
 		address := netip.AddrFrom4([4]byte{10, byte(r.IntN(4) * 16), byte(r.IntN(64) * 4), byte(r.IntN(16) * 16)})
 		return InPrefix(field, netip.PrefixFrom(address, bits))
@@ -25,8 +25,8 @@ func generated(n int, r *rand.Rand) List {
 	}
 	list := List{Fallback: drop}
 	for i := range n {
-		wide := r.IntN(2*n) < i
-		conds := []Cond{prefix(Src, wide), prefix(Dst, r.IntN(4*n) < i), Equals(Protocol, oneOf[uint64](r, TCP, TCP, UDP)), ports(DstPort)}
+		wide := r.IntN(5*n) < i
+		conds := []Cond{prefix(Src, wide), prefix(Dst, r.IntN(5*n) < i), Equals(Protocol, oneOf[uint64](r, TCP, TCP, UDP)), ports(DstPort)}
 		if r.IntN(4) == 0 {
 			conds = append(conds, ports(SrcPort))
 		}

@@ -18,6 +18,7 @@ type term struct {
 	ranges []pointRange
 	// globs holds, for each text or pattern, the parts between its wildcards.
 	globs [][]string
+	alias bool
 	// text is the spelling of a condition that is not understood, or the second
 	// field of Same.
 	text string
@@ -102,6 +103,12 @@ func Is(field string, texts ...string) Cond {
 		t.globs = append(t.globs, []string{text})
 	}
 	return Cond{t}
+}
+
+// IsAlias is Is for a text that stands for others, as a zone does for its
+// interfaces. An expectation may name it, but examples prefer the others.
+func IsAlias(field, text string) Cond {
+	return Cond{&term{op: opTexts, field: field, globs: [][]string{{text}}, alias: true}}
 }
 
 // IsSet holds where a Flag is true.
