@@ -23,11 +23,21 @@ linters:
   settings:
     depguard:
       rules:
-        engine:
+        core:
           files: ["**/provider/internal/**", "!$test"]
           deny:
             - pkg: github.com/pulumi/
               desc: only package provider knows Pulumi's types
+            - pkg: github.com/hashicorp/terraform-
+              desc: only package terraform knows Terraform's types
+        front-ends:
+          list-mode: lax
+          files: ["**/provider/*.go", "**/provider/terraform/**", "**/provider/cmd/**", "!$test"]
+          allow:
+            - github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection
+          deny:
+            - pkg: github.com/pulumi-ordered/pulumi-ordered/provider/internal/
+              desc: a front end reaches the core only through package collection
     exhaustive:
       default-signifies-exhaustive: true
     nolintlint:

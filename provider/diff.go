@@ -3,19 +3,15 @@ package provider
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	p "github.com/pulumi/pulumi-go-provider"
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
 )
 
-// diff compares listings. That of the state is the engine's verdict on the latest
+// diff compares listings. That of the state is the core's verdict on the latest
 // read: the declared listing if there was nothing to do, else the live one.
 // On refresh the CLI calls it with the sides reversed, so it must be symmetric.
 func (o *provider) diff(ctx context.Context, req p.DiffRequest) (p.DiffResponse, error) {
@@ -24,106 +20,62 @@ func (o *provider) diff(ctx context.Context, req p.DiffRequest) (p.DiffResponse,
 			return p.DiffResponse{}, fmt.Errorf("ignoreChanges: %q goes by index, so a reorder would give items each other's values; use the input ignoreFields", path)
 		}
 	}
-	if err := checkVersion(req.State); err != nil {
+	old := stateOf(req.State)
+	if err := o.core.CheckVersion(old); err != nil {
 		return p.DiffResponse{}, err
 	}
-	was, will := o.load(req.OldInputs.Delete("items")), o.load(req.Inputs.Delete("items"))
-	o.remember(req.Urn, was, req.State)
-	changes := map[string]p.PropertyDiff{}
-	note := func(name string, changed bool) {
-		before, after := req.OldInputs.Get(name), req.Inputs.Get(name)
-		switch {
-		case !changed && !after.HasComputed() && before.HasSecrets() == after.HasSecrets():
-		case before.IsNull():
-			changes[name] = p.PropertyDiff{Kind: p.Add, InputDiff: true}
-		case after.IsNull():
-			changes[name] = p.PropertyDiff{Kind: p.Delete, InputDiff: true}
-		default:
-			changes[name] = p.PropertyDiff{Kind: p.Update, InputDiff: true}
-		}
-	}
-	for _, f := range fieldsOf(reflect.TypeFor[collectionArgs]()) {
-		if slices.Contains(options, f.Name) {
-			note(f.Name, !reflect.DeepEqual(option(was.args, f), option(will.args, f)))
-		}
-	}
-	note("triggers", !sameTriggers(req.OldInputs.Get("triggers"), req.Inputs.Get("triggers")))
+	was, will := o.load(req.Urn, req.OldInputs.Delete("items")), o.load(req.Urn, req.Inputs.Delete("items"))
+	o.replacements.remember(req.Urn, was, req.State)
 
-	moves, adjusts := retargets(was, will)
-	if moves && isAlias(ctx, was, will) {
-		will.warn(ctx, "the new URL returns the very same items as the old one, so it is taken for the same list, and nothing is deleted at the old URL")
-		moves, adjusts = false, true
-	}
-	if note("target", adjusts); moves {
-		changes["target"] = p.PropertyDiff{Kind: p.UpdateReplace, InputDiff: true}
-	}
+	changes := changedInputs(req, collection.Compare(ctx, was, will, logOf(ctx)))
 	before, after := req.State.Get(listingKey).WithSecret(false), req.Inputs.Get(listingKey).WithSecret(false)
+	oldItems, newItems := req.OldInputs.Get("items"), req.Inputs.Get("items")
 	switch {
 	case slices.Contains(req.IgnoreChanges, "items"):
-	case !before.Equals(after), will.program != nil && moved(req.State, will):
+	case !before.Equals(after), will.AtOtherEndpoint(old):
 		changes[listingKey] = p.PropertyDiff{Kind: p.Update}
-	case req.OldInputs.Get("items").HasSecrets() || req.Inputs.Get("items").HasSecrets():
+	case oldItems.HasSecrets() || newItems.HasSecrets():
 		// The listing masks secrets, so it does not show that one has changed.
-		old, next := o.load(req.OldInputs).program, o.load(req.Inputs).program
-		note("items", old == nil || next == nil || !slices.Equal(old.Digest(), next.Digest()))
-	}
-	if will.program != nil && len(changes) == 0 {
-		if other := o.claims.DisplacedBy(string(req.Urn), will.program); other != "" {
-			will.say(ctx, other+" moves an item that this resource is placed by, so its items follow")
-			changes[listingKey] = p.PropertyDiff{Kind: p.Update}
+		if newItems.HasComputed() || oldItems.HasSecrets() != newItems.HasSecrets() ||
+			!collection.SameItems(o.load(req.Urn, req.OldInputs), o.load(req.Urn, req.Inputs)) {
+			changes["items"] = inputDiff(req, "items")
 		}
+	}
+	if len(changes) == 0 && will.Displaced(logOf(ctx)) {
+		changes[listingKey] = p.PropertyDiff{Kind: p.Update}
 	}
 	return p.DiffResponse{HasChanges: len(changes) > 0, DetailedDiff: changes}, nil
 }
 
-// option is the value of an option, with all ways to spell its default alike.
-func option(a collectionArgs, f reflect.StructField) any {
-	if a.Placement != nil && *a.Placement == (engine.Placement{Position: plan.Anywhere}) {
-		a.Placement = nil
+// changedInputs returns the diff of all inputs but the items.
+func changedInputs(req p.DiffRequest, difference collection.Difference) map[string]p.PropertyDiff {
+	changes := map[string]p.PropertyDiff{}
+	for _, name := range difference.Inputs {
+		changes[name] = inputDiff(req, name)
 	}
-	a.IgnoreFields = slices.Sorted(slices.Values(a.IgnoreFields))
-	return reflect.ValueOf(a).FieldByIndex(f.Index).Interface()
+	// An input that becomes a secret must be stored anew, though it means the same.
+	for name, after := range req.Inputs.Delete("items", listingKey).All {
+		if after.HasSecrets() != req.OldInputs.Get(name).HasSecrets() {
+			changes[name] = inputDiff(req, name)
+		}
+	}
+	switch difference.Target {
+	case collection.Adjusted:
+		changes["target"] = inputDiff(req, "target")
+	case collection.Replaced:
+		changes["target"] = p.PropertyDiff{Kind: p.UpdateReplace, InputDiff: true}
+	case collection.Same:
+	}
+	return changes
 }
 
-func sameTriggers(a, b property.Value) bool {
-	isEmpty := func(v property.Value) bool { return v.IsNull() || v.IsArray() && v.AsArray().Len() == 0 }
-	return isEmpty(a) && isEmpty(b) || a.Equals(b)
-}
-
-// retargets tells whether the target is another list, or the same one used otherwise.
-func retargets(was, will *collection) (moves, adjusts bool) {
-	if was.inputs.Get("target").Equals(will.inputs.Get("target")) {
-		return false, false
+func inputDiff(req p.DiffRequest, name string) p.PropertyDiff {
+	switch {
+	case req.OldInputs.Get(name).IsNull():
+		return p.PropertyDiff{Kind: p.Add, InputDiff: true}
+	case req.Inputs.Get(name).IsNull():
+		return p.PropertyDiff{Kind: p.Delete, InputDiff: true}
+	default:
+		return p.PropertyDiff{Kind: p.Update, InputDiff: true}
 	}
-	if will.inputs.Get("target").HasComputed() {
-		// It may turn out the same. Called a replacement, it would be deleted
-		// ahead of a resource that it depends on and that has deleteBeforeReplace.
-		return false, true
-	}
-	if was.program == nil || will.program == nil {
-		return true, false
-	}
-	a, b := was.program.Model, will.program.Model
-	if a.Partitions != nil && b.Partitions != nil {
-		scopes := func(ids []string) []string { return slices.Sorted(slices.Values(ids)) }
-		return a.Address != b.Address, !slices.Equal(scopes(a.Partitions.All()), scopes(b.Partitions.All()))
-	}
-	return a.Address != b.Address, a.Settings != b.Settings
-}
-
-// isAlias reports whether two URLs seem to reach one list, which their spelling
-// cannot tell. A replacement would end by deleting its own items there.
-func isAlias(ctx context.Context, was, will *collection) bool {
-	if was.kind != "rest" || will.kind != "rest" || was.program == nil || will.program == nil {
-		return false
-	}
-	old, err := was.target.List(ctx, target.Query{})
-	if err != nil || len(old.Items) == 0 {
-		return false
-	}
-	next, err := will.target.List(ctx, target.Query{})
-	m := will.program.Model
-	return err == nil && slices.EqualFunc(old.Items, next.Items, func(a, b target.Item) bool {
-		return a.ID == b.ID && m.Alike(a.Value, b.Value)
-	})
 }

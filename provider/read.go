@@ -2,52 +2,29 @@ package provider
 
 import (
 	"context"
-	"errors"
-	"strings"
 
 	p "github.com/pulumi/pulumi-go-provider"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
 )
 
-func (o *provider) read(ctx context.Context, req p.ReadRequest) (resp p.ReadResponse, err error) {
+// read is an import if there is no state yet, and else a refresh. A refresh keeps the
+// items as they were declared; the listing and the entries show the live list.
+func (o *provider) read(ctx context.Context, req p.ReadRequest) (p.ReadResponse, error) {
+	inputs := req.Inputs
+	var outcome collection.Outcome
+	var err error
 	if req.Properties.Get(versionKey).IsNull() {
-		resp, err = o.importList(ctx, req.ID)
+		var imported collection.Value
+		imported, outcome, err = o.core.Import(ctx, req.ID, logOf(ctx))
+		if err == nil {
+			inputs = toPulumi(imported.Value).AsMap()
+		}
 	} else {
-		resp, err = o.refresh(ctx, req)
+		outcome, err = o.load(req.Urn, inputs).Refresh(ctx, stateWithInputs(req.Properties), logOf(ctx))
 	}
-	return resp, o.masked(err, req.Inputs, req.Properties)
-}
-
-// refresh keeps the items as they were declared, so that no foreign item can pass
-// for one of them later. The listing and the entries show the live list.
-func (o *provider) refresh(ctx context.Context, req p.ReadRequest) (p.ReadResponse, error) {
-	c := o.load(req.Inputs)
-	job, err := c.job(req.Properties)
-	if err != nil {
+	if err != nil || outcome.Gone {
 		return p.ReadResponse{}, err
 	}
-	situation, err := apply.Look(ctx, job)
-	if errors.Is(err, target.ErrNotFound) && !job.Moved {
-		c.warn(ctx, o.masked(err, c.inputs).Error())
-		return p.ReadResponse{}, nil
-	}
-	if err != nil {
-		return p.ReadResponse{}, err
-	}
-	situation.Glance = true
-	d, err := engine.Decide(c.program, situation)
-	records, trouble := d.Owned(), ""
-	if err != nil {
-		// Nothing is forgotten while it is not clear which item is which.
-		records, trouble = job.Records, strings.ReplaceAll(o.masked(err, c.inputs).Error(), "\n", "\n! ")
-	}
-	if job.Moved {
-		// Config that is wrong for one run must not cost the ownership of anything.
-		records = job.Records
-	}
-	state := c.found(records, d, trouble).Set(endpointKey, req.Properties.Get(endpointKey))
-	return p.ReadResponse{ID: req.ID, Properties: state, Inputs: c.inputs.Set(listingKey, state.Get(listingKey))}, nil
+	return p.ReadResponse{ID: req.ID, Properties: outputs(inputs, outcome), Inputs: inputs.Set(listingKey, listingValue(outcome.Listing))}, nil
 }

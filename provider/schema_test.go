@@ -11,12 +11,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/decode"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/kinds"
+
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
 // servedSchema is the schema as the CLI gets it.
@@ -51,9 +54,9 @@ func plainType(t schema.Type) schema.Type {
 }
 
 // agrees requires the same paths, each with the same kind of value, in both.
-func agrees[T any](t *testing.T, what string, properties []*schema.Property) {
+func agrees(t *testing.T, what string, goType reflect.Type, properties []*schema.Property) {
 	t.Helper()
-	inGo, inSchema := pathsInGo(what, reflect.TypeFor[T](), ""), pathsInSchema(what, &schema.ObjectType{Properties: properties})
+	inGo, inSchema := pathsInGo(what, goType, ""), pathsInSchema(what, &schema.ObjectType{Properties: properties})
 	assert.Empty(t, linesLacking(inGo, inSchema), "only in the Go types")
 	assert.Empty(t, linesLacking(inSchema, inGo), "only in schema.json")
 }
@@ -98,7 +101,7 @@ func pathsInGo(path string, t reflect.Type, enum string) (paths []string) {
 		return pathsInGo(path+".*", t.Elem(), enum)
 	case kind == reflect.Struct:
 		paths = []string{path + ": object"}
-		for _, f := range fieldsOf(t) {
+		for _, f := range decode.Fields(t) {
 			if paths = append(paths, pathsInGo(path+"."+f.Name, f.Type, f.Tag.Get("enum"))...); f.Tag.Get("secret") != "" {
 				paths = append(paths, path+"."+f.Name+" is secret")
 			}
@@ -122,22 +125,24 @@ func TestSchemaAgreesWithGoTypes(t *testing.T) {
 	pkg := bindSchema(t, servedSchema(t))
 	assert.Equal(t, Name, pkg.Name)
 	assert.Equal(t, Version, pkg.Version.String())
-	agrees[config](t, "config", pkg.Config)
-	agrees[config](t, "provider", pkg.Provider.InputProperties)
+	agrees(t, "config", collection.SettingsType(), pkg.Config)
+	agrees(t, "provider", collection.SettingsType(), pkg.Provider.InputProperties)
 
 	require.Len(t, pkg.Resources, 1)
 	resource := pkg.Resources[0]
-	agrees[collectionArgs](t, "inputs", resource.InputProperties)
+	targetField := reflect.StructField{Name: "Target", Type: kinds.Spec(), Tag: `json:"target"`}
+	inputs := reflect.StructOf([]reflect.StructField{targetField, {Name: "Rest", Type: reflect.TypeFor[program.Shape](), Tag: `inline:"true"`}})
+	agrees(t, "inputs", inputs, resource.InputProperties)
 	echoed := slices.DeleteFunc(slices.Clone(resource.Properties), func(p *schema.Property) bool { return p.Name == entriesKey })
 	assert.Len(t, resource.Properties, len(echoed)+1)
-	agrees[collectionArgs](t, "outputs", echoed)
+	agrees(t, "outputs", inputs, echoed)
 
 	require.Len(t, pkg.Functions, 1)
 	function := pkg.Functions[0]
 	assert.Equal(t, getItemsToken, function.Token)
-	agrees[getItemsArgs](t, "arguments", function.Inputs.Properties)
+	agrees(t, "arguments", reflect.StructOf([]reflect.StructField{targetField}), function.Inputs.Properties)
 	var returned []string
-	for name := range encode(liveItems(make([]target.Item, 1))[0]).AsMap().All {
+	for name := range liveItems(make([]collection.LiveItem, 1)).AsArray().Get(0).AsMap().All {
 		returned = append(returned, name)
 	}
 	assert.ElementsMatch(t, returned, servedSchema(t).Types["ordered:index:LiveItem"].Required)
@@ -188,14 +193,8 @@ func TestSettingsAreDocumented(t *testing.T) {
 	t.Parallel()
 	read := map[string]bool{}
 	for _, answer := range []string{"", "set"} { // one variable may decide whether another is read
-		getenv := reflect.ValueOf(func(name string) string { read[name] = true; return answer })
-		for _, part := range reflect.ValueOf(config{}).Fields() {
-			if withEnv := part.MethodByName("WithEnv"); withEnv.IsValid() {
-				withEnv.Call([]reflect.Value{getenv})
-			}
-		}
+		kinds.NewSettings(reflect.New(kinds.SettingsType()).Elem(), func(name string) string { read[name] = true; return answer })
 	}
-
 	page, err := os.ReadFile("../docs/configuration.md")
 	require.NoError(t, err)
 	variables := func(text string) (names []string) {

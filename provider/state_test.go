@@ -1,15 +1,12 @@
 package provider_test
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 )
 
 // released is a stack as format 1 left it: its program, its files and its state.
@@ -48,16 +45,4 @@ func TestStateThatCannotBeReadIsRefused(t *testing.T) {
 		require.Contains(t, s.Fails("destroy", "--yes", "--skip-preview"), want)
 		require.Equal(t, content, s.Read(rulesFile))
 	}
-}
-
-// Ids and unfinished runs leave fields in the state that no file does.
-func TestEveryFieldOfARecordOfFormat1IsRead(t *testing.T) {
-	const stored = `{"scope":"s","key":"k","id":"7","uid":"u","value":{"a":1},"nth":2,"joins":true,"secret":true,"tried":[{"a":2}],"former":[{"a":0}],
-		"stored":{"a":3},"pending":true,"place":{"under":"5","over":"6"},"deleting":true}`
-	var r match.Record
-	require.NoError(t, json.Unmarshal([]byte(stored), &r))
-	require.Equal(t, match.Record{
-		Key: match.Key{Partition: "s", Key: "k"}, ID: "7", UID: "u", Value: Map{"a": 1.0}, Nth: 2, Joins: true, Secret: true,
-		Tried: []Map{{"a": 2.0}}, Former: []Map{{"a": 0.0}}, Stored: Map{"a": 3.0}, Pending: true, Place: match.Place{Under: "5", Over: "6"}, Deleting: true,
-	}, r)
 }

@@ -1,5 +1,17 @@
-// Package apply is the one loop that writes: read, decide, write, read back. It
-// reports success only for a list that it has read and found as wanted.
+// Package apply is the one loop that writes: read, decide, write, read back.
+//
+// It reports success only for a list that it has read and found as wanted, and
+// however a run ends, its Result says truly what is then owned. A write is never
+// sent again blindly: the list is read, and a new plan is made from what is there.
+// Targets therefore need no retries or checks of their own.
+//
+// The caller drives the loop, so that it can show or refuse each plan first:
+//
+//	for {
+//		plan, err := loop.Next(ctx)
+//		if plan == nil { ... }
+//		err = loop.Write(ctx, plan)
+//	}
 package apply
 
 import (
@@ -7,14 +19,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/claims"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/ledger"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
@@ -24,169 +44,166 @@ const (
 	maxAccepted = 3 // whose writes were all accepted
 )
 
-// lastLook bounds the read that makes state truthful after a cancellation.
-const lastLook = 15 * time.Second
-
 // Job is a program and what is known of its list.
 type Job struct {
-	Target  target.Target
-	Program *engine.Program
-	Records []match.Record
-	Moved   bool          // the records were made at another endpoint
-	Others  engine.Others // may be nil
-	Destroy bool          // a list that does not exist is then no fault
+	Target        target.Target
+	Program       *program.Program
+	Records       []state.Record
+	OtherEndpoint bool          // the records were made at another endpoint
+	Others        claims.Others // what the other resources of the run want
+	Destroy       bool          // a list that does not exist is then no fault
 
-	// Planned is called with each plan before its first write, and may veto it.
-	Planned func(d *engine.Decision, live []target.Item) error
-	// Progress is called before each write, which counts from 0.
-	Progress func(d *engine.Decision, write int)
+	Policy report.Policy // for the words of errors
 	// RetryWait is the first pause after a fault; a quarter of a second if zero.
 	RetryWait time.Duration
 }
 
-// Result is true of the list also when Run fails.
+// Result is true of the list however the run has ended.
 type Result struct {
-	Records []match.Record
-	// Last is the decision on the latest read, if there was one.
-	Last *engine.Decision
+	Records []state.Record
+	// Last is the plan made from the latest read. It is nil if writes have followed that read.
+	Last *engine.Plan
 	// Touched says that the list may have been changed.
 	Touched bool
 }
 
-type loop struct {
-	Job
-	situation engine.Situation
+// Loop is one run of a Job.
+type Loop struct {
+	job       Job
 	query     target.Query
-	result    Result
+	situation engine.Situation
 	wait      *backoff.ExponentialBackOff
-	done      []string // the first accepted writes, in words
-	writes    int
+
+	lastPlan  *engine.Plan
+	lastRound round
+	finished  bool
+	// fewest is the lowest number of steps that a plan has had, and attempts counts the plans since.
+	fewest, attempts int
+
+	touched  bool
+	writes   int
+	done     []string // the first accepted writes, in words
+	inFlight atomic.Int64
 }
 
-func newLoop(j Job) *loop {
-	var query target.Query
+// New prepares a run. It does no I/O.
+func New(j Job) *Loop {
+	l := &Loop{job: j, fewest: math.MaxInt, situation: engine.Situation{Records: j.Records, OtherEndpoint: j.OtherEndpoint}}
 	if j.Program.Model.Partitions != nil {
 		for _, r := range j.Records {
-			query.Partitions = append(query.Partitions, r.Partition)
+			l.query.Partitions = append(l.query.Partitions, r.Partition)
 		}
-		query.Partitions = slices.Compact(slices.Sorted(slices.Values(query.Partitions)))
+		l.query.Partitions = slices.Compact(slices.Sorted(slices.Values(l.query.Partitions)))
 	}
-	wait := backoff.NewExponentialBackOff()
-	wait.InitialInterval, wait.Multiplier = cmp.Or(j.RetryWait, 250*time.Millisecond), 2
-	return &loop{Job: j, query: query, wait: wait, situation: engine.Situation{Records: j.Records, Moved: j.Moved, Others: j.Others}}
+	l.wait = backoff.NewExponentialBackOff()
+	l.wait.InitialInterval, l.wait.Multiplier = cmp.Or(j.RetryWait, 250*time.Millisecond), 2
+	return l
 }
 
-// Look reads the list, and returns what a Decision on it needs.
+// Look reads the list, and returns what a plan for it needs. It writes nothing.
 func Look(ctx context.Context, j Job) (engine.Situation, error) {
-	l := newLoop(j)
+	l := New(j)
 	err := l.read(ctx)
+	l.situation.Neighbours = j.Others.Resolve(l.situation.Live)
 	return l.situation, err
 }
 
-// Run brings the list into line with the program.
-func Run(ctx context.Context, j Job) (Result, error) {
-	l := newLoop(j)
-	err := l.run(ctx)
-	l.result.Records = l.situation.Records
-	if err != nil && l.result.Touched {
-		err = fmt.Errorf("%w\n%s", err, l.soFar())
+// Next returns the plan to carry out next, or nil once the list is as wanted or the
+// run has failed. The first plan is returned even if it has no writes.
+func (l *Loop) Next(ctx context.Context) (*engine.Plan, error) {
+	if l.finished {
+		return nil, nil
 	}
-	return l.result, err
+	last := l.lastRound
+	p, err := l.decide(ctx)
+	switch {
+	case err != nil:
+		return nil, errors.Join(last.fault, err)
+	case p.LacksItems():
+		return nil, l.job.Policy.Of(p).MissingError()
+	case last.started() && p.Writes() == 0:
+		l.finish(p)
+		return nil, nil
+	case last.lasting:
+		return nil, last.fault
+	}
+	if len(p.Steps) < l.fewest {
+		l.fewest, l.attempts = len(p.Steps), 0
+		l.wait.Reset()
+	}
+	if l.attempts == maxAttempts || l.attempts >= maxAccepted && last.fault == nil {
+		return nil, l.giveUp(p)
+	}
+	l.attempts++
+	return p, nil
 }
 
-func (l *loop) run(ctx context.Context) error {
-	if err := l.read(ctx); err != nil {
-		return err
+func (l *Loop) finish(p *engine.Plan) { l.situation.Records, l.finished = ledger.Finished(p), true }
+
+func (l *Loop) giveUp(p *engine.Plan) error {
+	if fault := l.lastRound.fault; fault != nil {
+		return diag.New(diag.Failed, "%w; giving up after %d attempts", fault, l.attempts)
 	}
-	var last round
-	for fewest, attempts := -1, 0; ; {
-		d, err := l.decide(ctx, last)
-		switch {
-		case err != nil:
-			return errors.Join(last.fault, err)
-		case len(d.Missing) > 0:
-			return missing(d)
-		case last.run != nil && d.Writes() == 0:
-			l.situation.Records = d.Settled()
-			return nil
-		case last.lasting:
-			return last.fault
-		}
-		if fewest < 0 || len(d.Steps) < fewest {
-			fewest, attempts = len(d.Steps), 0
-			l.wait.Reset()
-		}
-		if attempts++; attempts > maxAttempts || attempts > maxAccepted && last.fault == nil {
-			return giveUp(d, last.fault, attempts-1)
-		}
-		if l.Planned != nil {
-			if err := l.Planned(d, l.situation.Live); err != nil {
-				return err
-			}
-		}
-		if d.Writes() == 0 {
-			l.situation.Records = d.Settled()
-			return nil
-		}
-		if last, err = l.write(ctx, d); err != nil {
-			return err
-		}
-	}
+	return diag.New(diag.Failed, "%s: still to do after %d attempts; the server accepts the write but does not store it, or another writer keeps changing the list",
+		l.job.Policy.Of(p).Step(0), l.attempts)
 }
 
-func missing(d *engine.Decision) error {
-	text := "not in the list: " + strings.Join(d.Missing, ", ") + "; make it first (with dependsOn, if this program makes it), or correct the name"
-	return errors.New(strings.Join(append([]string{text}, d.Lookalikes()...), "\n"))
-}
-
-func giveUp(d *engine.Decision, fault error, attempts int) error {
-	if fault != nil {
-		return fmt.Errorf("%w; giving up after %d attempts", fault, attempts)
+// decide plans from the latest read, and drops the records whose items are gone.
+func (l *Loop) decide(ctx context.Context) (*engine.Plan, error) {
+	last := l.lastRound
+	if !last.started() {
+		if err := l.read(ctx); err != nil {
+			return nil, err
+		}
 	}
-	return fmt.Errorf("%s: still to do after %d attempts; the server accepts the write but does not store it, or another writer keeps changing the list",
-		d.StepWords(0), attempts)
-}
-
-// decide judges the latest read, and drops the records that it does not bear out.
-func (l *loop) decide(ctx context.Context, last round) (*engine.Decision, error) {
-	d, err := engine.Decide(l.Program, l.situation)
-	if err == nil && d.Writes() > 0 && last.run != nil && last.fault == nil {
+	p := l.plan()
+	if p.Writes() > 0 && len(p.Problems) == 0 && last.started() && last.fault == nil {
 		// Accepted writes do not show. A listing may lag, so look again before repeating them.
 		if err := errors.Join(l.pause(ctx), l.read(ctx)); err != nil {
 			return nil, err
 		}
-		d, err = engine.Decide(l.Program, l.situation)
+		p = l.plan()
 	}
-	if l.result.Last = d; err != nil || d.Writes() == 0 || last.run == nil {
-		return d, err
+	l.lastPlan = p
+	if err := l.job.Policy.Of(p).Problems(); err != nil || p.Writes() == 0 || !last.started() {
+		return p, err
 	}
-	if label, lost := last.run.Lost(d); lost {
-		return d, fmt.Errorf("create %s: the server accepted it, but no item reads back as declared, and an unknown one has appeared; "+
-			"remove that one, and declare the value as the server stores it", label)
+	if item := last.progress.unrecognised(p); item != index.None {
+		return p, diag.New(diag.Failed, "create %s: the server accepted it, but no item reads back as declared, and an unknown one has appeared; "+
+			"remove that one, and declare the value as the server stores it", l.job.Policy.Of(last.progress.plan).Label(item))
 	}
-	l.situation.Records = d.Owned()
-	return d, nil
+	l.situation.Records = ledger.Owned(p)
+	return p, nil
 }
 
-func (l *loop) read(ctx context.Context) error {
+func (l *Loop) plan() *engine.Plan {
+	s := l.situation
+	s.Neighbours = l.job.Others.Resolve(s.Live)
+	if l.lastRound.started() || l.job.Destroy {
+		s.Effort = engine.SkipShadows // they are told with the first plan
+	}
+	return engine.Decide(l.job.Program, s)
+}
+
+func (l *Loop) read(ctx context.Context) error {
 	for attempt := 1; ; attempt++ {
-		snapshot, err := l.Target.List(ctx, l.query)
-		absent := errors.Is(err, target.ErrNotFound) && (l.Destroy || l.Program.Model.MadeByWrite)
+		snapshot, err := l.job.Target.List(ctx, l.query)
+		absent := errors.Is(err, target.ErrNotFound) && (l.job.Destroy || l.job.Program.Model.MadeByWrite)
 		if err == nil || absent {
-			l.query.Earlier, l.query.Created, l.situation.Rules = &snapshot, false, snapshot.Rules
-			l.situation.Live, l.situation.Absent = snapshot.Items, absent && !l.Destroy
+			l.query.Earlier, l.query.Created = &snapshot, false
+			l.situation.Live, l.situation.Snapshot, l.situation.Absent = snapshot.Items, snapshot, absent && !l.job.Destroy
 			return nil
 		}
 		if errors.Is(err, target.ErrStale) && attempt < maxAttempts {
 			err = l.pause(ctx)
 		}
 		if err != nil {
-			return fmt.Errorf("reading the list: %w", err)
+			return diag.New(diag.Failed, "reading the list: %w", err)
 		}
 	}
 }
 
-func (l *loop) pause(ctx context.Context) error {
+func (l *Loop) pause(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
@@ -195,13 +212,26 @@ func (l *loop) pause(ctx context.Context) error {
 	}
 }
 
-func (l *loop) soFar() string {
-	text := "no write is known to have been made"
+// Result returns what is true of the list now.
+func (l *Loop) Result() Result {
+	return Result{Records: l.situation.Records, Last: l.lastPlan, Touched: l.touched}
+}
+
+// InFlight returns the write of the current plan that is being made, counting from 1.
+// Unlike the other methods, it may be called while Write runs.
+func (l *Loop) InFlight() int { return int(l.inFlight.Load()) }
+
+// Explain adds to the error that ended a run what the run had done by then.
+func (l *Loop) Explain(err error) error {
+	if err == nil || !l.touched {
+		return err
+	}
+	done := "no write is known to have been made"
 	if l.writes > 0 {
-		text = "already done: " + strings.Join(l.done, "; ")
+		done = "already done: " + strings.Join(l.done, "; ")
 	}
 	if more := l.writes - len(l.done); more > 0 {
-		text += fmt.Sprintf("; and %d more", more)
+		done += fmt.Sprintf("; and %d more", more)
 	}
-	return text + "\nthe state records this; the next update finishes the job, or undoes it if the program is reverted"
+	return fmt.Errorf("%w\n%s\nthe state records this; the next update finishes the job, or undoes it if the program is reverted", err, done)
 }

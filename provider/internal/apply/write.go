@@ -3,88 +3,107 @@ package apply
 import (
 	"context"
 	"errors"
-	"fmt"
+	"time"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/ledger"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+)
+
+const (
+	// lastLook bounds the read that makes state truthful after a cancellation.
+	lastLook = 15 * time.Second
+	// mostDone is the number of accepted writes that an error lists.
+	mostDone = 10
 )
 
 // round is one plan, carried out as far as it would go.
 type round struct {
-	run     *engine.Run
-	fault   error // what stopped it
-	lasting bool  // trying again is of no use
+	progress *progress
+	fault    error // what stopped it
+	lasting  bool  // trying again is of no use
 }
 
-// write carries out a plan and reads the list back. It returns an error only if
-// that read is not to be had; the records then cover every outcome.
-func (l *loop) write(ctx context.Context, d *engine.Decision) (round, error) {
-	r := round{run: d.Start()}
-	l.situation.Places, l.situation.Moved = d.Places(), false
-	outcome, fresh, err := l.writeAll(ctx, d, &r)
-	if !fresh && err == nil {
+func (r round) started() bool { return r.progress != nil }
+
+// Write carries out the plan that Next returned, and reads the list back. It returns
+// an error only if that read is not to be had; the records then cover every outcome.
+func (l *Loop) Write(ctx context.Context, p *engine.Plan) error {
+	if p.Writes() == 0 {
+		l.finish(p)
+		return nil
+	}
+	r := round{progress: start(p)}
+	l.situation.EarlierPlaces, l.situation.OtherEndpoint = p.Places(), false
+	outcome, justRead, err := l.writeAll(ctx, &r)
+	if !justRead {
 		err = l.readBack(ctx, &r)
 	}
-	l.situation.Records = r.run.Records(outcome, l.situation.Live, err == nil)
+	l.situation.Records = ledger.Book(p, ledger.Account{
+		Accepted: r.progress.accepted, Next: outcome, IDs: r.progress.ids(), ReadBack: l.situation.Live, WasRead: err == nil,
+	})
+	l.lastRound = r
 	if err != nil {
-		l.result.Last = nil
+		l.lastPlan = nil
 	}
-	return r, err
+	return err
 }
 
 // writeAll stops at the first fault, or at a read that is not as expected.
-func (l *loop) writeAll(ctx context.Context, d *engine.Decision, r *round) (outcome engine.Outcome, fresh bool, err error) {
-	for i := range d.Writes() {
-		if r.run.NeedsRead() && ctx.Err() == nil {
-			if err := l.read(ctx); err != nil || !r.run.Sync(l.situation.Live) {
-				return engine.NotMade, true, err
+func (l *Loop) writeAll(ctx context.Context, r *round) (outcome ledger.Outcome, justRead bool, err error) {
+	words := l.job.Policy.Of(r.progress.plan)
+	for i := range r.progress.plan.Writes() {
+		if r.progress.needsRead() && ctx.Err() == nil {
+			if err := l.read(ctx); err != nil || !r.progress.explains(l.situation.Live) {
+				return ledger.NotMade, true, err
 			}
+			r.progress.rebase(l.situation.Live)
 		}
 		if ctx.Err() != nil {
-			r.fault = fmt.Errorf("stopped before %s: %w", d.WriteWords(i), stopped(ctx))
+			r.fault = diag.New(diag.Stopped, "stopped before %s: %s", words.Write(i), whyStopped(ctx))
 			break
 		}
-		if l.Progress != nil {
-			l.Progress(d, i)
-		}
-		step := r.run.Next()
-		id, err := l.Target.Write(ctx, *l.query.Earlier, step)
+		l.inFlight.Store(int64(i + 1))
+		step := r.progress.next()
+		id, err := l.job.Target.Write(ctx, l.situation.Snapshot, step)
 		if err != nil {
-			r.fault = fmt.Errorf("%s: %w", d.WriteWords(i), err)
+			r.fault = diag.New(diag.Failed, "%s: %w", words.Write(i), err)
 			outcome = outcomeOf(step, err)
-			l.result.Touched = l.result.Touched || outcome != engine.NotMade
+			l.touched = l.touched || outcome != ledger.NotMade
 			return outcome, false, nil
 		}
-		r.run.Done(id)
+		r.progress.accept(step, id)
 		l.query.Created = l.query.Created || step.Op == target.Create
-		l.result.Touched = true
-		if l.writes++; len(l.done) < 10 {
-			l.done = append(l.done, d.WriteWords(i))
+		l.touched = true
+		l.writes++
+		if len(l.done) < mostDone {
+			l.done = append(l.done, words.Write(i))
 		}
 	}
-	return engine.NotMade, false, nil
+	return ledger.NotMade, false, nil
 }
 
-func outcomeOf(step target.Step, err error) engine.Outcome {
+func outcomeOf(step target.Step, err error) ledger.Outcome {
 	switch {
 	case errors.Is(err, target.ErrUnsure):
-		return engine.Unsure
+		return ledger.Unsure
 	case len(step.Steps) > 1:
-		return engine.InPart
+		return ledger.InPart
 	default:
-		return engine.NotMade
+		return ledger.NotMade
 	}
 }
 
-func stopped(ctx context.Context) error {
+func whyStopped(ctx context.Context) diag.Text {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return errors.New("the time that customTimeouts allows is up")
+		return diag.Textf("the time that [[customTimeouts]] allows is up")
 	}
-	return errors.New("the run was cancelled")
+	return diag.Textf("the run was cancelled")
 }
 
 // readBack finds out what a round did, and whether its fault may pass.
-func (l *loop) readBack(ctx context.Context, r *round) error {
+func (l *Loop) readBack(ctx context.Context, r *round) error {
 	if errors.Is(r.fault, target.ErrDenied) {
 		return r.fault
 	}
@@ -100,14 +119,15 @@ func (l *loop) readBack(ctx context.Context, r *round) error {
 	if err != nil && ctx.Err() != nil {
 		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook)
 		defer cancel()
-		if err, r.lasting = l.read(last), true; r.fault == nil {
-			r.fault = fmt.Errorf("stopped: %w", stopped(ctx))
+		err, r.lasting = l.read(last), true
+		if r.fault == nil {
+			r.fault = diag.New(diag.Stopped, "stopped: %s", whyStopped(ctx))
 		}
 	}
 	if err != nil {
 		return errors.Join(r.fault, err)
 	}
 	// A refusal is final unless the list has changed, which may be its cause.
-	r.lasting = r.lasting || r.fault != nil && !passing && r.run.Sync(l.situation.Live)
+	r.lasting = r.lasting || r.fault != nil && !passing && r.progress.explains(l.situation.Live)
 	return nil
 }

@@ -6,12 +6,14 @@ package check
 import (
 	"slices"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
 // Fallback stands for the verdict when nothing matches, and None for no item.
 const (
-	None     = -1
+	None     = index.None
 	Fallback = -2
 )
 

@@ -1,6 +1,10 @@
-// Package claims knows what every resource of one provider instance wants of each
-// list. It refuses wishes that cannot both be met, and lets the others share: one
-// writes at a time, and none deletes or splits what another has declared.
+// Package claims knows what every resource of one provider instance wants of each list.
+//
+// It refuses claims that cannot both be met, and lets the others share: one resource
+// writes at a time, and none deletes or splits what another has declared. A CLI shows
+// a provider one resource at a time, so this is the only place that sees them together.
+// Before a plan is made, the claims are resolved against the read into plain data,
+// and so the engine never calls back.
 package claims
 
 import (
@@ -11,65 +15,79 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
-// Registry is safe for concurrent use. Its zero value is ready.
+// Registry is the claims of one run. It is safe for concurrent use, and its zero value is ready.
 type Registry struct {
 	mu     sync.Mutex
-	realms map[string]*realm
+	lists  map[string]*list
 	latest time.Time // of the last claim
 }
 
-// realm is one list, or all scoped ones, whose edges are seen from two ends.
-type realm struct {
-	claims  map[string]*claim // by owner
+// list is one list, or all partitioned ones, whose items are seen from two sides.
+type list struct {
+	claims  map[string]Claim   // by owner
+	demands map[string]*demand // likewise; made only once another owner needs them
 	writing chan struct{}
 	changes []change
 	// names has the name of each id, as of the latest read; nil before the first.
 	names map[string]string
 }
 
-// Owner is a resource.
-type Owner struct {
-	ID    string // unique in the run
-	Label string // for messages
-}
-
-func (r *Registry) realm(p *engine.Program) *realm {
-	address := p.Model.Address
-	if p.Model.Partitions != nil {
+func (r *Registry) list(m *match.Model) *list {
+	address := m.Address
+	if m.Partitions != nil {
 		address = ""
 	}
-	if r.realms[address] == nil {
-		if r.realms == nil {
-			r.realms = map[string]*realm{}
+	if r.lists == nil {
+		r.lists = map[string]*list{}
+	}
+	if r.lists[address] == nil {
+		r.lists[address] = &list{claims: map[string]Claim{}, demands: map[string]*demand{}, writing: make(chan struct{}, 1)}
+	}
+	return r.lists[address]
+}
+
+func (l *list) demand(owner string) *demand {
+	c, claimed := l.claims[owner]
+	if claimed && l.demands[owner] == nil {
+		l.demands[owner] = newDemand(c, l.names)
+	}
+	return l.demands[owner]
+}
+
+// others returns the demands of all owners but one, in a steady order.
+func (l *list) others(but string) (others []*demand) {
+	for _, owner := range slices.Sorted(maps.Keys(l.claims)) {
+		if owner != but {
+			others = append(others, l.demand(owner))
 		}
-		r.realms[address] = &realm{claims: map[string]*claim{}, writing: make(chan struct{}, 1)}
 	}
-	return r.realms[address]
+	return others
 }
 
-// Claim notes what an owner wants, in place of what it wanted before, and returns
+// Add notes what an owner wants, in place of what it wanted before, and returns
 // its conflicts with the others.
-func (r *Registry) Claim(o Owner, p *engine.Program) []error {
+func (r *Registry) Add(c Claim) []error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, realm := range r.realms {
-		delete(realm.claims, o.ID)
+	for _, l := range r.lists {
+		delete(l.claims, c.ID)
+		delete(l.demands, c.ID)
 	}
-	realm := r.realm(p)
-	realm.claims[o.ID], r.latest = &claim{Owner: o, p: p}, time.Now()
-	return realm.conflicts(o.ID)
+	l := r.list(c.Model)
+	l.claims[c.ID], r.latest = c, time.Now()
+	return l.conflicts(c.ID)
 }
 
-// Has reports whether an owner has claimed the list of p.
-func (r *Registry) Has(owner string, p *engine.Program) bool {
+// Has reports whether an owner has claimed a list.
+func (r *Registry) Has(owner string, m *match.Model) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	c := r.realm(p).claims[owner]
-	return c != nil && c.p.Model.Address == p.Model.Address
+	c, claimed := r.list(m).claims[owner]
+	return claimed && c.Model.Address == m.Address
 }
 
 // Await returns after a lull in the claims. Pulumi starts to update one
@@ -93,7 +111,7 @@ func (r *Registry) Await(ctx context.Context, lull time.Duration) {
 
 // Saw learns from a read which names and ids are the same item, and returns the
 // owner's conflicts in that light.
-func (r *Registry) Saw(owner string, p *engine.Program, live []target.Item) error {
+func (r *Registry) Saw(owner string, m *match.Model, live []target.Item) error {
 	names := map[string]string{}
 	for i := range live {
 		if item := &live[i]; item.ID != "" && item.Name != "" {
@@ -102,51 +120,36 @@ func (r *Registry) Saw(owner string, p *engine.Program, live []target.Item) erro
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	realm := r.realm(p)
-	if realm.names == nil || !maps.Equal(realm.names, names) {
-		realm.names = names
-		for _, c := range realm.claims {
-			c.wish = nil
-		}
+	l := r.list(m)
+	if l.names == nil || !maps.Equal(l.names, names) {
+		l.names = names
+		clear(l.demands)
 	}
-	if realm.claims[owner] == nil {
+	if _, claimed := l.claims[owner]; !claimed {
 		return nil
 	}
-	return errors.Join(realm.conflicts(owner)...)
+	return errors.Join(l.conflicts(owner)...)
 }
 
-// others returns the claims but that of one owner, in a steady order.
-func (r *realm) others(but string) (others []*wish) {
-	for _, owner := range slices.Sorted(maps.Keys(r.claims)) {
-		if owner != but {
-			others = append(others, r.claims[owner].read(r.names))
-		}
-	}
-	return others
-}
-
-// Others returns what all owners but one want of the list of p, or nil if there are none.
-func (r *Registry) Others(but string, p *engine.Program) engine.Others {
+// Others returns what all owners but one want of a list.
+func (r *Registry) Others(but string, m *match.Model) Others {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if others := r.realm(p).others(but); len(others) > 0 {
-		return among(others, p, "")
-	}
-	return nil
+	return Others{demands: r.list(m).others(but), reader: m}
 }
 
-// Heirs is Others for an owner that is being deleted. If it has claimed the list
+// Survivors is Others for an owner that is being deleted. If it has claimed the list
 // anew, that is its replacement, whose refs are items that it gives up.
-func (r *Registry) Heirs(owner string, p *engine.Program) engine.Others {
+func (r *Registry) Survivors(owner string, m *match.Model) Others {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return among(r.realm(p).others(""), p, owner)
+	return Others{demands: r.list(m).others(""), reader: m, replacement: owner}
 }
 
-// Lock waits until no other resource writes to the list of p.
-func (r *Registry) Lock(ctx context.Context, p *engine.Program) (unlock func(), err error) {
+// Lock waits until no other resource writes to a list.
+func (r *Registry) Lock(ctx context.Context, m *match.Model) (unlock func(), err error) {
 	r.mu.Lock()
-	writing := r.realm(p).writing
+	writing := r.list(m).writing
 	r.mu.Unlock()
 	select {
 	case writing <- struct{}{}:

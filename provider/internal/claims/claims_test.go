@@ -8,10 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/claims"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/file"
@@ -28,18 +29,18 @@ func claimAll(t *testing.T, wishes ...wish) error {
 	var r claims.Registry
 	var conflicts []error
 	for i, w := range wishes {
-		spec := engine.Spec{Placement: &engine.Placement{Position: w.position, Directly: w.directly}}
+		spec := program.Spec{Placement: &program.Placement{Position: w.position, Directly: w.directly}}
 		if w.anchor != "" {
 			spec.Placement.Anchor = &match.Ref{Name: w.anchor}
 		}
 		for name := range strings.SplitSeq(w.refs, "") {
-			spec.Items = append(spec.Items, engine.Item{Ref: &match.Ref{Name: name}})
+			spec.Items = append(spec.Items, program.Item{Ref: &match.Ref{Name: name}})
 		}
 		list, _ := file.New(file.Spec{Path: "rules.txt"})
-		p, faults := engine.Declare(list, spec)
+		p, faults := program.Declare(list, spec)
 		require.Empty(t, faults)
 		owner := fmt.Sprint("owner ", i+1)
-		conflicts = append(conflicts, r.Claim(claims.Owner{ID: owner, Label: owner}, p)...)
+		conflicts = append(conflicts, r.Add(claims.Of(claims.Owner{ID: owner, Label: owner}, p))...)
 	}
 	return errors.Join(conflicts...)
 }

@@ -4,15 +4,17 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
 )
 
-func (r *realm) conflicts(owner string) (faults []error) {
-	others := r.others(owner)
+func (l *list) conflicts(owner string) (faults []error) {
+	others := l.others(owner)
 	if len(others) == 0 {
 		return nil
 	}
-	w := r.claims[owner].read(r.names)
+	w := l.demand(owner)
 	for _, other := range others {
 		// In the order of their names, so that it reads the same whichever came second.
 		a, b := w, other
@@ -21,7 +23,7 @@ func (r *realm) conflicts(owner string) (faults []error) {
 		}
 		for _, fault := range []error{sameItem(a, b), removes(a, b), removes(b, a), sorts(a, b), sorts(b, a)} {
 			if fault != nil {
-				faults = append(faults, fmt.Errorf("%s and %s conflict: %w", a.Label, b.Label, fault))
+				faults = append(faults, diag.New(diag.Conflict, "%s and %s conflict: %w", a.Label, b.Label, fault))
 				break
 			}
 		}
@@ -35,9 +37,9 @@ func (r *realm) conflicts(owner string) (faults []error) {
 }
 
 // label is masked if the item is a secret to either.
-func label(id identity, wishes ...*wish) (label string) {
-	for _, w := range wishes {
-		if i, ok := w.declared[id]; ok && w.p.Hidden(i) {
+func label(id identity, demands ...*demand) (label string) {
+	for _, w := range demands {
+		if i, ok := w.declared[id]; ok && w.Items[i].SecretKey {
 			return w.labels[id] + " of " + w.Label
 		}
 		if label == "" {
@@ -47,50 +49,50 @@ func label(id identity, wishes ...*wish) (label string) {
 	return label
 }
 
-func sameItem(a, b *wish) error {
-	for _, id := range a.items {
+func sameItem(a, b *demand) error {
+	for _, id := range a.identities {
 		if a.owns(id) && b.owns(id) {
-			return fmt.Errorf("both own %s; give it a value in one, and a ref or nothing in the other", label(id, a, b))
+			return diag.New(diag.Conflict, "both own %s; give it a value in one, and a ref or nothing in the other", label(id, a, b))
 		}
 	}
 	return nil
 }
 
 // removes finds an item of b that a, being authoritative, would delete.
-func removes(a, b *wish) error {
-	if !a.p.Authoritative || a.unsure {
+func removes(a, b *demand) error {
+	if !a.Authoritative || a.incomplete {
 		return nil
 	}
-	for _, id := range slices.Concat(b.items, b.order) {
+	for _, id := range slices.Concat(b.identities, b.order) {
 		_, declared := a.declared[id]
-		if declared || id.kind == anEnd || id.kind == byID && b.unsure || a.p.Model.Partitions != nil && !a.p.Model.Partitions.Holds(id.text) {
+		if declared || id.kind == anEnd || id.kind == byID && b.incomplete || a.Model.Partitions != nil && !a.Model.Partitions.Holds(id.text) {
 			continue
 		}
-		return fmt.Errorf("%s is authoritative and would delete %s, which %s declares; add it to %[1]s as a ref, move it there, or leave authoritative out",
+		return diag.New(diag.Conflict, "%s is authoritative and would delete %s, which %s declares; add it to %[1]s as a ref, move it there, or leave [[authoritative]] out",
 			a.Label, label(id, b), b.Label)
 	}
 	return nil
 }
 
-// sorts finds a wish of b that a, sorting the whole list, would undo.
-func sorts(a, b *wish) error {
-	if !a.p.SortsForeign() {
+// sorts finds a demand of b that a, sorting the whole list, would undo.
+func sorts(a, b *demand) error {
+	if a.Sorter == nil || !a.Sorter.IncludeForeign {
 		return nil
 	}
 	fault := func(what string) error {
-		return fmt.Errorf("%s sorts the whole list by %s, which undoes %s; give %s order: ignore, or leave includeForeign out", a.Label, a.p.SortBy.Field, what, b.Label)
+		return diag.New(diag.Conflict, "%s sorts the whole list by %s, which undoes %s; give %s [[order]]: ignore, or leave [[includeForeign]] out", a.Label, a.Sorter.Field, what, b.Label)
 	}
-	switch by := b.p.SortBy; {
-	case b.p.IgnoreOrder:
+	switch by := b.Sorter; {
+	case !b.Ordered:
 		return nil
-	case b.p.Position() != plan.Anywhere && len(b.order) > 0:
+	case b.Placement.Position != plan.Anywhere && len(b.order) > 0:
 		return fault("the placement of " + label(b.order[slices.IndexFunc(b.order, func(id identity) bool { return id.kind != anEnd })], b))
-	case by != nil && (by.Field != a.p.SortBy.Field || by.Descending != a.p.SortBy.Descending) && (by.IncludeForeign || len(b.items) > 1):
+	case by != nil && (by.Field != a.Sorter.Field || by.Descending != a.Sorter.Descending) && (by.IncludeForeign || len(b.identities) > 1):
 		return fault("the sort by " + by.Field)
 	}
 	var above identity
-	for _, i := range a.p.Sort(b.p.Declared) {
-		id := b.items[i]
+	for _, i := range a.Sorter.Order(b.Items) {
+		id := b.identities[i]
 		if at, ok := b.place[id]; ok {
 			if was, ok := b.place[above]; ok && was > at {
 				return fault(fmt.Sprintf("%s before %s", label(id, b), label(above, b)))

@@ -4,28 +4,38 @@ import (
 	"slices"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
-// change is one owner's plan for a list. Its orders are indexes into live.
+// change is one owner's plan for a list. Its orders are indexes into live, with None
+// for an item that is new.
 type change struct {
-	by          *claim
+	by          Claim
 	live        []target.Item
-	old, wanted []int
+	old, wanted []index.Item
 }
 
 // Plans notes what an owner is about to do. It returns the other owners so far
 // whose order that breaks, as a move of their anchor does.
-func (r *Registry) Plans(owner string, p *engine.Program, live []target.Item, d *engine.Decision) (displaced []string) {
+func (r *Registry) Plans(owner string, p *engine.Plan) (displaced []string) {
+	c := change{live: p.Live, old: p.Old, wanted: slices.Clone(p.Wanted)}
+	for at, item := range c.wanted {
+		if !p.IsLive(item) {
+			c.wanted[at] = p.Items[item].Replaces
+		}
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	realm := r.realm(p)
-	c := change{by: realm.claims[owner], live: live}
-	if c.old, c.wanted = d.Orders(); c.by == nil || slices.Equal(c.old, c.wanted) {
+	l := r.list(p.Program.Model)
+	by, claimed := l.claims[owner]
+	if !claimed || slices.Equal(c.old, c.wanted) {
 		return nil
 	}
-	realm.changes = append(realm.changes, c)
-	for _, w := range realm.others(owner) {
+	c.by = by
+	l.changes = append(l.changes, c)
+	for _, w := range l.others(owner) {
 		if c.breaks(w) {
 			displaced = append(displaced, w.Label)
 		}
@@ -34,34 +44,37 @@ func (r *Registry) Plans(owner string, p *engine.Program, live []target.Item, d 
 }
 
 // DisplacedBy returns the owner whose plan in this run breaks the order of this one, or "".
-func (r *Registry) DisplacedBy(owner string, p *engine.Program) string {
+func (r *Registry) DisplacedBy(owner string, m *match.Model) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	realm := r.realm(p)
-	for _, c := range realm.changes {
-		if own := realm.claims[owner]; own != nil && c.by.ID != owner && c.breaks(own.read(realm.names)) {
+	l := r.list(m)
+	for _, c := range l.changes {
+		if c.by.ID != owner && l.demand(owner) != nil && c.breaks(l.demand(owner)) {
 			return c.by.Label
 		}
 	}
 	return ""
 }
 
-func (c *change) breaks(w *wish) bool {
-	n := newNeighbours(nil, c.by.p, c.live)
-	holds := func(list []int) bool {
-		lastPlace, lastIndex := -1, -1
-		for i, live := range list {
-			if live < 0 {
+func (c *change) breaks(w *demand) bool {
+	if len(w.order) < 2 {
+		return false
+	}
+	identities := w.identifyLive(c.by.Model, c.live)
+	holds := func(order []index.Item) bool {
+		lastPlace, lastAt := index.None, index.None
+		for at, item := range order {
+			if item == index.None {
 				continue
 			}
-			if place, ok := w.place[n.find(w, live)]; ok {
-				if lastIndex >= 0 && (place < lastPlace || w.touching && i != lastIndex+1) {
+			if place, placed := w.place[identities[item]]; placed {
+				if lastAt != index.None && (place < lastPlace || w.touching && at != lastAt+1) {
 					return false
 				}
-				lastPlace, lastIndex = place, i
+				lastPlace, lastAt = place, at
 			}
 		}
 		return true
 	}
-	return len(w.order) > 1 && !holds(c.wanted) && holds(c.old)
+	return !holds(c.wanted) && holds(c.old)
 }

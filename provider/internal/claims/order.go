@@ -1,27 +1,29 @@
 package claims
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 )
 
 // link says that one item is wanted above another.
 type link struct {
 	above, below identity
-	by           *wish
+	by           *demand
 }
 
-// contradiction finds wishes about order that no list can meet, if one of them is
+// contradiction finds demands about order that no list can meet, if one of them is
 // culprit's. Items that must touch form blocks, and no block may be above itself.
-func contradiction(wishes []*wish, culprit *wish) error {
-	slices.SortFunc(wishes, func(a, b *wish) int { return strings.Compare(a.ID, b.ID) })
+func contradiction(demands []*demand, culprit *demand) error {
+	slices.SortFunc(demands, func(a, b *demand) int { return strings.Compare(a.ID, b.ID) })
 	g := graph{next: map[identity]link{}, previous: map[identity]link{}, spots: map[identity]spot{}}
 	var links, clash []link
-	for _, w := range wishes {
+	for _, w := range demands {
 		for i := 1; i < len(w.order); i++ {
 			l := link{w.order[i-1], w.order[i], w}
-			if links = append(links, l); w.touching && clash == nil {
+			links = append(links, l)
+			if w.touching && clash == nil {
 				clash = g.join(l)
 			}
 		}
@@ -30,12 +32,12 @@ func contradiction(wishes []*wish, culprit *wish) error {
 		clash = g.loop(links)
 	}
 	if clash == nil {
-		clash = g.crowdedOut(wishes)
+		clash = g.crowdedOut(demands)
 	}
 	if !slices.ContainsFunc(clash, func(l link) bool { return l.by == culprit }) {
 		return nil
 	}
-	return describe(clash, wishes)
+	return describe(clash, demands)
 }
 
 type graph struct {
@@ -137,8 +139,8 @@ func (g *graph) loop(links []link) []link {
 }
 
 // crowdedOut finds an item that has no place, as one block reaches both ends.
-func (g *graph) crowdedOut(wishes []*wish) []link {
-	for _, w := range wishes {
+func (g *graph) crowdedOut(demands []*demand) []link {
+	for _, w := range demands {
 		for _, id := range w.order {
 			if g.spot(bottom).block == top && g.spot(id).block != top {
 				return append(g.within(top, bottom), link{id, id, w})
@@ -148,7 +150,7 @@ func (g *graph) crowdedOut(wishes []*wish) []link {
 	return nil
 }
 
-func describe(clash []link, wishes []*wish) error {
+func describe(clash []link, demands []*demand) error {
 	// A run of links by one owner is told as one.
 	var runs []link
 	for _, l := range clash {
@@ -160,7 +162,7 @@ func describe(clash []link, wishes []*wish) error {
 	}
 	var owners, wants []string
 	for _, l := range runs {
-		who := append([]*wish{l.by}, wishes...)
+		who := append([]*demand{l.by}, demands...)
 		above, below := label(l.above, who...), label(l.below, who...)
 		want := above + " before " + below
 		switch {
@@ -173,11 +175,12 @@ func describe(clash []link, wishes []*wish) error {
 		case l.by.touching:
 			want += " in one block"
 		}
-		if wants = append(wants, l.by.Label+" wants "+want); !slices.Contains(owners, l.by.Label) {
+		wants = append(wants, l.by.Label+" wants "+want)
+		if !slices.Contains(owners, l.by.Label) {
 			owners = append(owners, l.by.Label)
 		}
 	}
 	slices.Sort(owners)
-	return fmt.Errorf("%s conflict: %s; let one resource order these items, with refs for those it does not own, or anchor one before or after an item of the other",
+	return diag.New(diag.Conflict, "%s conflict: %s; let one resource order these items, with refs for those it does not own, or anchor one before or after an item of the other",
 		strings.Join(owners, " and "), strings.Join(wants, ", and "))
 }

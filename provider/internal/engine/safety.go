@@ -1,55 +1,56 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/check"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
-// planSafely picks the plan with the fewest unsafe states, and under strict
+// scheduleSafely picks the steps with the fewest unsafe states, and under strict
 // safety closes those with stand-ins or refuses.
-func (d *Decision) planSafely(clashes []clash) error {
-	always := func(t plan.Timing) func(int) plan.Timing { return func(int) plan.Timing { return t } }
-	for i, timing := range []func(int) plan.Timing{d.timing, always(plan.Late), always(plan.Early)} {
-		steps, err := d.plan(clashes, nil, timing)
-		if err != nil {
-			return err
+func (b *builder) scheduleSafely(clashes []clash) {
+	for i, timing := range []timings{b.timing, always(plan.Late), always(plan.Early)} {
+		steps := b.steps(clashes, nil, timing)
+		if b.refused() {
+			return
 		}
-		if windows := d.findWindows(steps); i == 0 || len(windows) < len(d.windows) {
-			d.Steps, d.windows = steps, windows
+		windows := b.findWindows(steps)
+		if i == 0 || len(windows) < len(b.windows) {
+			b.Steps, b.windows = steps, windows
 		}
-		if len(d.windows) == 0 {
-			return nil
+		if len(b.windows) == 0 {
+			return
 		}
 	}
-	if !d.p.Strict {
-		return nil
+	if !b.Program.Strict {
+		return
 	}
-	refusal := fmt.Errorf("safety is strict, and this change has a window that no stand-in can close:\n  %s\n"+
-		"make the change in two runs that are each safe, or set safety to warn", strings.Join(d.windowWords(), "\n  "))
-	standIns := map[int]int{}
-	for len(d.windows) > 0 {
-		if !d.addStandIns(standIns, d.culprits()) && !d.addStandIns(standIns, d.old) {
-			return refusal
+	withoutStandIns := OpenWindows{b.Steps, b.joinWindows()}
+	standIns := map[index.Item]index.Item{}
+	for len(b.windows) > 0 {
+		added := b.addStandIns(standIns, b.itemsInWindows())
+		if added == 0 {
+			added = b.addStandIns(standIns, b.Old)
 		}
-		var err error
-		if d.Steps, err = d.plan(clashes, standIns, d.timing); err != nil {
-			return err
+		if added == 0 {
+			b.refuse(withoutStandIns)
+			return
 		}
-		d.windows = d.findWindows(d.Steps)
+		b.Steps = b.steps(clashes, standIns, b.timing)
+		if b.refused() {
+			return
+		}
+		b.windows = b.findWindows(b.Steps)
 	}
-	return nil
 }
 
 // timing treats an edit that widens an item like a create, and one that narrows
 // it like a delete.
-func (d *Decision) timing(h int) plan.Timing {
-	d.readRules()
-	was, will := d.rules[d.nodes[h].was], d.rules[d.nodes[h].will]
+func (b *builder) timing(item index.Item) plan.Timing {
+	was, will := b.rulesOf(item)
 	widens := was == nil || will != nil && will.Covers(was)
 	narrows := will == nil || was != nil && was.Covers(will)
 	switch {
@@ -62,104 +63,122 @@ func (d *Decision) timing(h int) plan.Timing {
 	}
 }
 
-// readRules gives each node that lacks them its versions.
-func (d *Decision) readRules() {
-	if len(d.nodes) == 0 || d.nodes[len(d.nodes)-1].will != none {
-		return
-	}
-	for h := range d.nodes {
-		n := &d.nodes[h]
-		if n.will != none {
-			continue
-		}
-		if n.was = len(d.rules); d.isLive(h) && n.value != nil {
-			d.rules = append(d.rules, d.s.Rules.Rule(n.item.Value))
-		}
-		n.will = len(d.rules)
-		d.rules = append(d.rules, d.s.Rules.Rule(d.final(h)))
-	}
+// versions holds what the items mean. An edited item has two versions, any other one.
+type versions struct {
+	rules     []target.Rule
+	was, will []int // for each item, its index into rules before and after the update
 }
 
-// nodeOfVersion relies on versions being numbered in the order of their nodes.
-func (d *Decision) nodeOfVersion(version int) int {
-	h, _ := slices.BinarySearchFunc(d.nodes, version, func(n node, v int) int { return n.will - v })
-	return h
+// readRules gives each item that lacks them its versions.
+func (b *builder) readRules() *versions {
+	v := &b.versions
+	for i := index.Item(len(v.will)); int(i) < len(b.Items); i++ {
+		v.was = append(v.was, len(v.rules))
+		if b.IsLive(i) && b.Items[i].Value != nil {
+			v.rules = append(v.rules, b.rules.Rule(b.Live[i].Value))
+		}
+		v.will = append(v.will, len(v.rules))
+		v.rules = append(v.rules, b.rules.Rule(b.FinalValue(i)))
+	}
+	return v
 }
 
-func (d *Decision) findWindows(steps []Step) []check.Window {
+func (b *builder) rulesOf(item index.Item) (was, will target.Rule) {
+	v := b.readRules()
+	return v.rules[v.was[item]], v.rules[v.will[item]]
+}
+
+// itemOf returns the item of a version, or None for the default verdict.
+func (v *versions) itemOf(version int) index.Item {
+	if version == check.Fallback {
+		return index.None
+	}
+	item, _ := slices.BinarySearch(v.will, version)
+	return index.Item(item)
+}
+
+func (b *builder) findWindows(steps []Step) []check.Window {
 	if len(steps) < 2 {
 		return nil
 	}
-	d.readRules()
-	now := make([]int, len(d.nodes))
-	for h := range now {
-		now[h] = d.nodes[h].was
-	}
-	versions := func(list []int) []int {
+	v := b.readRules()
+	now := slices.Clone(v.was)
+	current := func(list []index.Item) []int {
 		out := make([]int, len(list))
-		for i, h := range list {
-			out[i] = now[h]
+		for i, item := range list {
+			out[i] = now[item]
 		}
 		return out
 	}
-	replay := check.Replay{Rules: d.rules, Fallback: d.s.Rules.Fallback(), Old: versions(d.old)}
+	replay := check.Replay{Rules: v.rules, Fallback: b.rules.Fallback(), Old: current(b.Old)}
 	for _, s := range steps {
-		if s.Kind == target.Reorder {
-			replay.Changes = append(replay.Changes, check.Change{Order: versions(s.Order)})
+		if s.Op == target.Reorder {
+			replay.Changes = append(replay.Changes, check.Change{Order: current(s.Order)})
 			continue
 		}
-		if s.Kind == target.Edit && s.aside == "" {
-			now[s.Item] = d.nodes[s.Item].will
+		if s.Op == target.Edit && s.Purpose != FreeName {
+			now[s.Item] = v.will[s.Item]
 		}
 		replay.Changes = append(replay.Changes, check.Change{From: s.From, To: s.To, Version: now[s.Item]})
 	}
 	return check.Windows(replay)
 }
 
-// culprits returns the live nodes that the windows name.
-func (d *Decision) culprits() (nodes []int) {
-	for _, w := range d.windows {
-		for _, version := range []int{w.InOld, w.InNew, w.Decider} {
-			if version == check.Fallback {
-				continue
-			}
-			h := d.nodeOfVersion(version)
-			if !d.isLive(h) {
-				h = d.nodes[h].replaces
-			}
-			if h != none {
-				nodes = append(nodes, h)
-			}
-		}
-	}
-	return nodes
-}
-
-// addStandIns gives a stand-in to each of the live nodes whose meaning is edited
-// or that is replaced, where the target has one. It reports whether it added any.
-func (d *Decision) addStandIns(standIns map[int]int, nodes []int) (added bool) {
-	m := d.p.Model
-	if m.StandIns == nil {
-		return false
-	}
-	taken := map[string]bool{}
-	for h := range d.nodes {
-		taken[m.Fold(d.nodes[h].item.Name)], taken[m.Fold(d.finalName(h))] = true, true
-	}
-	for _, h := range nodes {
-		_, covered := standIns[h]
-		taker := d.match.Taker[h]
-		if covered || taker == none || !d.nodes[h].doomed && sameRule(d.rules[d.nodes[h].was], d.rules[d.nodes[h].will]) {
+// joinWindows makes one Window of each run of unsafe states.
+func (b *builder) joinWindows() (joined []Window) {
+	for _, w := range b.windows {
+		if last := len(joined) - 1; last >= 0 && joined[last].Until == w.After {
+			joined[last].Until++
 			continue
 		}
-		v := m.StandIns.StandIn(d.s.Live[h], tag(d.p.Declared[taker].Key.Key), func(name string) bool { return taken[m.Fold(name)] })
+		of := b.versions.itemOf
+		joined = append(joined, Window{From: w.After, Until: w.After + 1, Decider: of(w.Decider), InOld: of(w.InOld), InNew: of(w.InNew)})
+	}
+	return joined
+}
+
+// itemsInWindows returns the live items that the windows name.
+func (b *builder) itemsInWindows() (items []index.Item) {
+	for _, w := range b.windows {
+		for _, version := range []int{w.InOld, w.InNew, w.Decider} {
+			item := b.versions.itemOf(version)
+			if !b.IsLive(item) {
+				item = b.Items[item].Replaces
+			}
+			if item != index.None {
+				items = append(items, item)
+			}
+		}
+	}
+	return items
+}
+
+// addStandIns gives a stand-in to each of the live items whose meaning is edited
+// or that is replaced, where the target has one. It returns how many it added.
+func (b *builder) addStandIns(standIns map[index.Item]index.Item, items []index.Item) (added int) {
+	m := b.model
+	if m.StandIns == nil {
+		return 0
+	}
+	taken := map[string]bool{}
+	for i := range index.Item(len(b.Items)) {
+		taken[m.Fold(b.Items[i].Listed.Name)], taken[m.Fold(b.FinalName(i))] = true, true
+	}
+	for _, i := range items {
+		_, covered := standIns[i]
+		taker := b.Items[i].Taker
+		if covered || taker == index.None || !b.Items[i].Doomed && sameRule(b.rulesOf(i)) {
+			continue
+		}
+		v := m.StandIns.StandIn(b.Live[i], tag(b.Program.Declared[taker].Key.Key), func(name string) bool { return taken[m.Fold(name)] })
 		if v == nil {
 			continue
 		}
-		made := d.addNode(&target.Item{Name: m.Name(v), Partition: d.s.Live[h].Partition})
-		n := &d.nodes[made]
-		n.value, n.standsIn, n.doomed = v, h, true
-		standIns[h], taken[m.Fold(m.Name(v))], added = made, true, true
+		made := b.addItem(&target.Item{Name: m.Name(v), Partition: b.Live[i].Partition})
+		item := &b.Items[made]
+		item.Value, item.StandsIn, item.Doomed = v, i, true
+		standIns[i], taken[m.Fold(m.Name(v))] = made, true
+		added++
 	}
 	return added
 }
@@ -171,37 +190,25 @@ func sameRule(a, b target.Rule) bool {
 	return a.Key() == b.Key()
 }
 
-// planStandIns puts each stand-in directly below its item, which changes no
+// standInSteps puts each stand-in directly below its item, which changes no
 // verdict. From then on it is an old item like any other, and doomed.
-func (d *Decision) planStandIns(standIns map[int]int) (list []int, steps []Step, err error) {
+func (b *builder) standInSteps(standIns map[index.Item]index.Item) (list []index.Item, steps []Step) {
 	if len(standIns) == 0 {
-		return d.old, nil, nil
+		return b.Old, nil
 	}
-	for _, h := range d.old {
-		if list = append(list, h); standIns[h] != 0 { // no stand-in is node 0
-			list = append(list, standIns[h])
+	for _, item := range b.Old {
+		list = append(list, item)
+		if standIn, covered := standIns[item]; covered {
+			list = append(list, standIn)
 		}
 	}
-	p := d.problem(d.old, list)
-	for _, h := range d.old {
-		p.Items[h].Pinned = true
+	p := b.problem(b.Old, list)
+	for _, item := range b.Old {
+		p.Items[item].Pinned = true
 	}
-	steps, err = d.solve(p)
+	steps = b.solve(p)
 	for i := range steps {
-		steps[i].Descending = false
+		steps[i].Late = false
 	}
-	return list, steps, err
-}
-
-// shadows finds the items of the wanted list that can never match.
-func (d *Decision) shadows() []check.Shadow {
-	if d.p.Model.Rules == nil || !d.p.Exact() {
-		return nil
-	}
-	d.readRules()
-	rules := make([]target.Rule, len(d.wanted))
-	for i, h := range d.wanted {
-		rules[i] = d.rules[d.nodes[h].will]
-	}
-	return check.Shadows(rules, func(i int) bool { return d.nodes[d.wanted[i]].declared != none || d.p.SortsForeign() })
+	return list, steps
 }

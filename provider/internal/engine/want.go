@@ -1,213 +1,130 @@
 package engine
 
 import (
-	"errors"
-	"fmt"
 	"slices"
+	"sync"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 )
 
 // want fixes the whole wanted list, foreign items included.
-func (d *Decision) want() error {
-	d.findOld()
+func (b *builder) want() {
+	b.findOld()
+	p, survivors := b.Program, b.survivors()
 	l := plan.Layout{
-		Items: len(d.nodes), Head: d.head, Tail: d.tail, IgnoreOrder: d.p.IgnoreOrder,
-		Position: d.p.Position(), Anchor: d.match.Anchor, Weight: d.weight, Glue: d.glue,
+		Items: len(b.Items), Live: index.Convert[int](survivors), Head: b.head, Tail: b.tail,
+		IgnoreOrder: p.IgnoreOrder, Position: p.Position(), Anchor: int(b.anchor), Between: b.between(survivors),
+		Weight: func(item int) int { return b.weight(index.Item(item)) },
+		Glue:   func(item int) plan.Glue { return b.Neighbours.of(index.Item(item)).Glue },
 	}
-	l.Live, l.Declared = d.survivors(), make([]int, 0, len(d.nodeOf))
-	l.Between = d.between(l.Live)
-	for _, h := range d.nodeOf {
-		if h != none && d.placed(d.final(h)) {
-			l.Declared = append(l.Declared, h)
-		}
-	}
-	if pl := d.p.Placement; pl != nil && pl.Anchor != nil {
-		l.Directly = pl.Directly
-		at := slices.Index(l.Live, l.Anchor)
+	if p.Anchor() != nil {
+		l.Directly = p.Placement.Directly
+		at := slices.Index(survivors, b.anchor)
 		switch {
-		case at == none:
-			l.Position = plan.Anywhere
-			d.Missing = append(d.Missing, "the anchor "+quote(pl.Anchor.Name+pl.Anchor.ID))
-		case l.Position == plan.Before && at < d.head, l.Position == plan.After && at >= len(l.Live)-d.tail:
-			return errors.New("placement: no item can go beyond the fixed row that is the anchor; use its other side")
+		case at == index.None:
+			l.Position, b.MissingAnchor = plan.Anywhere, true
+		case l.Position == plan.Before && at < b.head, l.Position == plan.After && at >= len(survivors)-b.tail:
+			b.refuse(BeyondFixedRow{})
+			return
 		}
 	}
-	if d.p.SortBy == nil {
-		d.wanted = plan.Wanted(l)
-		return nil
+	declared := slices.DeleteFunc(slices.Clone(b.ItemOf), func(item index.Item) bool {
+		return item == index.None || !b.HasPlace(b.FinalValue(item))
+	})
+	hasField := p.Sorter == nil || program.Sort(p.Sorter, declared, b.sortKey)
+	l.Declared = index.Convert[int](declared)
+	b.Wanted = index.Convert[index.Item](plan.Wanted(l))
+	sorted := len(declared)
+	if p.SortsForeign() {
+		sorted, hasField = b.sortAll()
 	}
-	found := d.p.sorted(l.Declared, d.sortKey)
-	d.wanted = plan.Wanted(l)
-	sorted := l.Declared
-	if d.p.SortsForeign() {
-		sorted = slices.DeleteFunc(slices.Clone(d.wanted), func(h int) bool { return d.nodes[h].item.Fixed })
-		found = d.p.sorted(sorted, d.sortKey)
-		for i, next := 0, 0; i < len(d.wanted); i++ {
-			if !d.nodes[d.wanted[i]].item.Fixed {
-				d.wanted[i], next = sorted[next], next+1
-			}
-		}
+	if !hasField && sorted > 1 && p.Known() {
+		b.refuse(NoSortField{})
 	}
-	if !found && len(sorted) > 1 && d.p.Exact() {
-		return fmt.Errorf("sortBy.field: no item has the field %q; use the vendor's name for it", d.p.SortBy.Field)
-	}
-	return nil
 }
 
-func (d *Decision) findOld() {
-	d.old = make([]int, 0, len(d.s.Live))
-	for h := range d.s.Live {
-		if d.placed(d.s.Live[h].Value) {
-			d.old = append(d.old, h)
+// sortAll sorts the wanted list around its fixed rows.
+func (b *builder) sortAll() (count int, hasField bool) {
+	isFixed := func(item index.Item) bool { return b.Items[item].Listed.Fixed }
+	sorted := slices.DeleteFunc(slices.Clone(b.Wanted), isFixed)
+	hasField = program.Sort(b.Program.Sorter, sorted, b.sortKey)
+	for i, item := range b.Wanted {
+		if !isFixed(item) {
+			b.Wanted[i] = sorted[count]
+			count++
 		}
 	}
-	fixed := func(i int) bool { return d.s.Live[d.old[i]].Fixed }
-	for d.head < len(d.old) && fixed(d.head) {
-		d.head++
+	return count, hasField
+}
+
+func (b *builder) sortKey(item index.Item) program.SortKey {
+	return b.Program.Sorter.Key(b.FinalValue(item), b.FinalName(item), !b.IsLive(item))
+}
+
+func (b *builder) findOld() {
+	b.Old = make([]index.Item, 0, len(b.Live))
+	for item := range b.LiveItems() {
+		if b.HasPlace(b.Live[item].Value) {
+			b.Old = append(b.Old, item)
+		}
 	}
-	if d.head == len(d.old) && !d.p.Model.FixedFirst {
-		d.head = 0
+	fixed := func(at int) bool { return b.Live[b.Old[at]].Fixed }
+	for b.head < len(b.Old) && fixed(b.head) {
+		b.head++
 	}
-	for d.head+d.tail < len(d.old) && fixed(len(d.old)-1-d.tail) {
-		d.tail++
+	if b.head == len(b.Old) && !b.model.FixedFirst {
+		b.head = 0
+	}
+	for b.head+b.tail < len(b.Old) && fixed(len(b.Old)-1-b.tail) {
+		b.tail++
 	}
 }
 
 // survivors is the old list without what leaves it, and with each replacement
 // in the place of the item that it replaces. An item that is missing or stands
 // below its stand-in takes that one's place: a killed run leaves no other sign of it.
-func (d *Decision) survivors() []int {
-	list, listed := make([]int, 0, len(d.old)), make([]bool, len(d.nodes))
-	var byTag map[string]int
-	for _, h := range d.old {
-		if taker := d.match.Taker[h]; taker != none {
-			h = d.nodeOf[taker]
-		} else if mark := d.nodes[h].item.StandInFor; mark != "" && d.nodes[h].doomed {
-			if byTag == nil {
-				byTag = d.nodesByTag()
-			}
-			if covered, ok := byTag[mark]; ok {
-				h = covered
+func (b *builder) survivors() []index.Item {
+	list, listed := make([]index.Item, 0, len(b.Old)), make([]bool, len(b.Items))
+	byTag := sync.OnceValue(b.itemsByTag)
+	for _, i := range b.Old {
+		item := &b.Items[i]
+		if item.Taker != index.None {
+			i = b.ItemOf[item.Taker]
+		} else if item.Listed.StandInFor != "" && item.Doomed {
+			if covered, found := byTag()[item.Listed.StandInFor]; found {
+				i = covered
 			}
 		}
-		if !listed[h] && !d.nodes[h].doomed && d.placed(d.final(h)) {
-			list, listed[h] = append(list, h), true
+		if !listed[i] && !b.Items[i].Doomed && b.HasPlace(b.FinalValue(i)) {
+			list, listed[i] = append(list, i), true
 		}
 	}
 	return list
 }
 
-func (d *Decision) nodesByTag() map[string]int {
-	nodes := map[string]int{}
-	for i, h := range d.nodeOf {
-		if h != none {
-			nodes[tag(d.p.Declared[i].Key.Key)] = h
+func (b *builder) itemsByTag() map[string]index.Item {
+	items := map[string]index.Item{}
+	for i, item := range b.ItemOf {
+		if item != index.None {
+			items[tag(b.Program.Declared[i].Key.Key)] = item
 		}
 	}
-	return nodes
+	return items
 }
 
 // weight makes items that are only now adopted give way to those that were ours:
 // they may be what a killed run left where it landed. All give way to an item that
 // another resource orders too, since moving it could undo that one's work.
-func (d *Decision) weight(h int) int {
-	outweighs := len(d.nodeOf) + 1
+func (b *builder) weight(item index.Item) int {
+	outweighs := len(b.ItemOf) + 1
 	switch {
-	case d.isLive(h) && d.others != nil && d.others.Order(h):
+	case b.Neighbours.of(item).Ordered:
 		return outweighs * outweighs
-	case d.isLive(h) && d.owns(h) && d.recordOf(h) == nil:
+	case b.IsLive(item) && b.WillOwn(item) && b.RecordOf(item) == nil:
 		return 1
 	default:
 		return outweighs
 	}
-}
-
-func (d *Decision) glue(h int) plan.Glue {
-	if d.others == nil || !d.isLive(h) {
-		return plan.Glue{}
-	}
-	return d.others.Glue(h)
-}
-
-func (d *Decision) sortKey(h int) sortKey {
-	key := d.p.sortKeyOf(d.final(h), d.finalName(h))
-	if key.class == noField && !d.isLive(h) && d.p.Model.Fields[d.p.sortPath[0]].ServerOwned {
-		key.class = unassigned
-	}
-	return key
-}
-
-func (d *Decision) finalName(h int) string {
-	if d.owns(h) && d.declaredAs(h).Name != "" {
-		return d.declaredAs(h).Name
-	}
-	return d.nodes[h].item.Name
-}
-
-// landmark is what a match.Place calls a foreign item.
-func (d *Decision) landmark(h int) string {
-	if item := d.nodes[h].item; d.p.Model.NoIDs {
-		return item.Name + value.Canonical(item.Value)
-	}
-	return d.nodes[h].item.ID
-}
-
-// between recalls where an unfinished plan meant the declared items to go.
-func (d *Decision) between(live []int) func(h int) (under, over int) {
-	places := map[match.Key]match.Place{}
-	for i := range d.s.Records {
-		if r := &d.s.Records[i]; r.Place != (match.Place{}) {
-			places[r.Key] = r.Place
-		}
-	}
-	if d.s.Places != nil {
-		places = d.s.Places
-	}
-	landmarks := map[string]int{}
-	for _, h := range live {
-		if len(places) > 0 && d.nodes[h].declared == none {
-			mark := d.landmark(h)
-			if _, repeated := landmarks[mark]; repeated {
-				h = none
-			}
-			landmarks[mark] = h
-		}
-	}
-	find := func(mark string) int {
-		if h, ok := landmarks[mark]; ok {
-			return h
-		}
-		return none
-	}
-	return func(h int) (int, int) {
-		place := places[d.declaredAs(h).Key]
-		return find(place.Under), find(place.Over)
-	}
-}
-
-// Places says between which foreign items each declared one is meant to be. A
-// list that is written at once has no unfinished plans, and so needs none.
-func (d *Decision) Places() map[match.Key]match.Place {
-	if d.AtOnce() || d.p.SortsForeign() {
-		return nil
-	}
-	places := map[match.Key]match.Place{}
-	var under string
-	var waiting []match.Key
-	for _, h := range d.wanted {
-		if declared := d.declaredAs(h); declared != nil {
-			places[declared.Key] = match.Place{Under: under}
-			waiting = append(waiting, declared.Key)
-			continue
-		}
-		over := d.landmark(h)
-		for _, key := range waiting {
-			places[key] = match.Place{Under: under, Over: over}
-		}
-		under, waiting = over, waiting[:0]
-	}
-	return places
 }

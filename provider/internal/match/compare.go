@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
+
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
@@ -83,7 +87,7 @@ func (m *Model) Immutable(fields []string) []string {
 
 // Changed returns the top-level fields, sorted, in which live differs from want.
 // With a record, these include the fields that were declared and no longer are.
-func (m *Model) Changed(want, live value.Object, r *Record) []string {
+func (m *Model) Changed(want, live value.Object, r *state.Record) []string {
 	want, live = m.Compared(want), m.Compared(live)
 	var changed []string
 	for name, w := range want {
@@ -135,17 +139,17 @@ func (m *Model) Changed(want, live value.Object, r *Record) []string {
 // declaredBefore returns the values that a record knows its item by. Any of sent
 // may be the one that the server got last. Those in replaced were followed by an
 // edit that the server accepted, but that no read has verified yet.
-func declaredBefore(r *Record) (sent, replaced []value.Object) {
+func declaredBefore(r *state.Record) (sent, replaced []value.Object) {
 	if r == nil {
 		return nil, nil
 	}
-	return append([]value.Object{r.Value}, r.Tried...), r.Former
+	return append([]value.Object{r.Value}, r.Values(state.Editing)...), r.Values(state.Edited)
 }
 
 // ToChange returns the top-level fields, sorted, for which live must be written to
 // become want. Beside those of Changed, they are the write-only fields that differ
 // from what was last sent, or all of them if r is nil and so nothing was.
-func (m *Model) ToChange(want, live value.Object, r *Record) []string {
+func (m *Model) ToChange(want, live value.Object, r *state.Record) []string {
 	changed := m.Changed(want, live, r)
 	if len(m.WriteOnly) == 0 {
 		return changed
@@ -171,7 +175,7 @@ func (m *Model) ToChange(want, live value.Object, r *Record) []string {
 
 // NotReset returns the fields, as dotted paths, that an accepted edit was to reset
 // and that live still holds as they were declared.
-func (m *Model) NotReset(want, live value.Object, r *Record) (fields []string) {
+func (m *Model) NotReset(want, live value.Object, r *state.Record) (fields []string) {
 	_, replaced := declaredBefore(r)
 	for _, path := range m.notReset(m.Compared(want), m.Compared(live), replaced) {
 		fields = append(fields, strings.Join(path, "."))
@@ -257,7 +261,7 @@ func contains(sets value.Paths, live, want any) bool {
 			inOrder = inOrder && contains(sets.InElement(i), live[i], want[i])
 		}
 		// What a server adds to the members of a set makes them sort in another order.
-		return inOrder || sets.Arrived() && !slices.Contains(pairUp(sets, want, live), None)
+		return inOrder || sets.Arrived() && !slices.Contains(pairUp(sets, want, live), index.None)
 	default:
 		return live == want
 	}

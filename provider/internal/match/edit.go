@@ -4,6 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
+
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
@@ -26,7 +30,7 @@ func (m *Model) Overlay(base, from value.Object, fields []string) value.Object {
 
 // Edited returns all that a live item should hold once the changed fields are as
 // wanted. r is its record, or nil.
-func (m *Model) Edited(live, want value.Object, changed []string, r *Record) value.Object {
+func (m *Model) Edited(live, want value.Object, changed []string, r *state.Record) value.Object {
 	from := want
 	if m.UnknownAPI && !m.AddsNothing {
 		sent, replaced := declaredBefore(r)
@@ -104,7 +108,7 @@ func (s special) keepIgnored(next, live any) any {
 		elements, _ := live.([]any)
 		out := slices.Clone(list)
 		for i, j := range s.follow(list, elements) {
-			if j != None {
+			if j != index.None {
 				out[i] = s.inElement(i).keepIgnored(list[i], elements[j])
 			}
 		}
@@ -129,7 +133,7 @@ func (s special) addUnread(live, want any) any {
 		elements, _ := want.([]any)
 		out := slices.Clone(list)
 		for i, j := range s.follow(elements, list) {
-			if j != None {
+			if j != index.None {
 				out[j] = s.inElement(i).addUnread(list[j], elements[i])
 			}
 		}

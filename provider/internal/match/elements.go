@@ -4,16 +4,18 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
 // pairUp gives each wanted element of a list a live one of its own that contains
-// it, or None, and pairs as many as can be. sets is as for contains, at the list.
+// it, or index.None, and pairs as many as can be. sets is as for contains, at the list.
 //
 // Equal elements are paired first, in their order, which is all that most lists
 // need. The rest is a bipartite matching, found by augmenting paths.
 func pairUp(sets value.Paths, want, live []any) []int {
-	pairs, takenBy := nones(len(want)), nones(len(live))
+	pairs, takenBy := nones[int](len(want)), nones[int](len(live))
 	equal := map[string][]int{}
 	for j, element := range live {
 		key := value.Canonical(element)
@@ -29,7 +31,7 @@ func pairUp(sets value.Paths, want, live []any) []int {
 	var rest []int
 	sizes := make([]int, len(live))
 	for j := range live {
-		if takenBy[j] == None {
+		if takenBy[j] == index.None {
 			rest, sizes[j] = append(rest, j), len(value.Canonical(live[j]))
 		}
 	}
@@ -41,7 +43,7 @@ func pairUp(sets value.Paths, want, live []any) []int {
 		below := sets.InElement(i)
 		for _, takesOver := range []bool{false, true} {
 			for _, j := range rest {
-				if tried[j] || takesOver != (takenBy[j] != None) || !contains(below, live[j], want[i]) {
+				if tried[j] || takesOver != (takenBy[j] != index.None) || !contains(below, live[j], want[i]) {
 					continue
 				}
 				tried[j] = true
@@ -54,7 +56,7 @@ func pairUp(sets value.Paths, want, live []any) []int {
 		return false
 	}
 	for i := range want {
-		if pairs[i] == None {
+		if pairs[i] == index.None {
 			find(i, map[int]bool{})
 		}
 	}
@@ -77,7 +79,7 @@ func (s special) inElement(i int) special {
 func (s special) uncompared() value.Paths { return slices.Concat(s.ignored, s.writeOnly) }
 
 // follow finds each wanted element of a list among the live ones, by the fields
-// that are compared and never by its index. It gives None for a new element.
+// that are compared and never by its index. It gives index.None for a new element.
 func (s special) follow(want, live []any) []int {
 	want, live = s.comparedElements(want), s.comparedElements(live)
 	pairs := pairUp(s.sets, want, live)
@@ -86,13 +88,13 @@ func (s special) follow(want, live []any) []int {
 	// could be. Otherwise the users that stay in it would lose their ignored fields.
 	taken := make([]bool, len(live))
 	for _, j := range pairs {
-		if j != None {
+		if j != index.None {
 			taken[j] = true
 		}
 	}
 	candidates, suitors := map[int][]int{}, map[int]int{}
 	for i := range want {
-		if pairs[i] != None {
+		if pairs[i] != index.None {
 			continue
 		}
 		below := s.inElement(i)

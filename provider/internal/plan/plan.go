@@ -14,11 +14,13 @@ package plan
 import (
 	"slices"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
 // None stands where there is no item or no index.
-const None = -1
+const None = index.None
 
 // Problem is a list as it is and as it should be.
 type Problem struct {

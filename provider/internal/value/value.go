@@ -89,7 +89,7 @@ func tidy(v any, depth int) (_ any, err error) {
 
 // Kind names the type of v for a message: "a list", "text".
 func Kind(v any) string {
-	switch v.(type) {
+	switch v := v.(type) {
 	case nil:
 		return "nothing"
 	case bool:
@@ -100,6 +100,8 @@ func Kind(v any) string {
 		return "text"
 	case []any:
 		return "a list"
+	case Unsupported:
+		return v.Kind
 	default:
 		return "an object"
 	}

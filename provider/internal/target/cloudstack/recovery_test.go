@@ -8,15 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
 )
 
 // stopAfter ends a run after so many writes. If it is killed, its records are lost.
-func stopAfter(t *testing.T, w *targettest.World, spec engine.Spec, writes int, killed bool) {
+func stopAfter(t *testing.T, w *targettest.World, spec program.Spec, writes int, killed bool) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	w.OnWrite(func(write int) fake.Fault {
@@ -25,10 +26,10 @@ func stopAfter(t *testing.T, w *targettest.World, spec engine.Spec, writes int, 
 		}
 		return fake.None
 	})
-	records := w.Records
+	records := w.State
 	require.ErrorContains(t, w.Try(ctx, spec), "cancelled")
 	if w.Before(nil); killed {
-		w.Records = records
+		w.State = records
 	}
 }
 

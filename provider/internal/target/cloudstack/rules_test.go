@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
@@ -83,13 +86,13 @@ func TestShadowWarningsAgreeWithBruteForce(t *testing.T) {
 	for range 2000 {
 		var rows []fake.Row
 		var live []target.Item
-		var spec engine.Spec
+		var spec program.Spec
 		declared := map[string]bool{}
 		for _, v := range values(strings.Join(randomRules(rng, patterns, 2+rng.IntN(6)), " ")) {
 			name := list.Name(v)
 			rows, live = append(rows, fake.Row{Name: name, Value: v}), append(live, target.Item{ID: name, Name: name, Value: v})
 			if declared[name] = rng.IntN(3) > 0; declared[name] {
-				spec.Items = append(spec.Items, engine.Item{Value: v})
+				spec.Items = append(spec.Items, program.Item{Value: v})
 			}
 		}
 		want := [][]string{}
@@ -103,12 +106,12 @@ func TestShadowWarningsAgreeWithBruteForce(t *testing.T) {
 				want = append(want, []string{row.Name, rows[by].Name, map[bool]string{true: "are the same", false: "differ"}[same]})
 			}
 		}
-		program, faults := engine.Declare(list, spec)
+		p, faults := program.Declare(list, spec)
 		require.Empty(t, faults)
-		d, err := engine.Decide(program, engine.Situation{Live: live})
-		require.NoError(t, err)
+		d := engine.Decide(p, engine.Situation{Live: live})
+		require.Empty(t, d.Problems)
 		got := [][]string{}
-		for _, warning := range d.Warnings() {
+		for _, warning := range (report.Policy{}).Of(d).Warnings() {
 			require.Regexp(t, shadowWarning, warning)
 			got = append(got, shadowWarning.FindStringSubmatch(warning)[1:])
 		}

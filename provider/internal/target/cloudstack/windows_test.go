@@ -8,9 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/cloudstack"
@@ -25,7 +27,7 @@ type change struct {
 	keyed          bool // by index, so that a key passes from one rule to another
 }
 
-func (c change) declare(list string) engine.Spec {
+func (c change) declare(list string) program.Spec {
 	spec := declare(list)
 	for i := range spec.Items {
 		if c.keyed {
@@ -35,18 +37,18 @@ func (c change) declare(list string) engine.Spec {
 	return spec
 }
 
-func declare(list string) engine.Spec { return targettest.Owning(values(list)...) }
+func declare(list string) program.Spec { return targettest.Owning(values(list)...) }
 
 // begin puts the old list in place, and returns it and the new program.
-func (c change) begin(t *testing.T, w *targettest.World, strict bool) ([]fake.Row, engine.Spec) {
+func (c change) begin(t *testing.T, w *targettest.World, strict bool) ([]fake.Row, program.Spec) {
 	w.Change(func([]fake.Row) []fake.Row { return nil })
 	w.Add(values(c.live)...)
-	w.Records = nil
+	w.State = collection.State{}
 	w.Take()
 	require.NoError(t, w.Try(t.Context(), c.declare(c.old)))
 	require.Zero(t, w.Take().Writes())
 	spec := c.declare(c.new)
-	spec.Strict, spec.Authoritative, spec.Placement = strict, c.authoritative, &engine.Placement{Position: c.position}
+	spec.Strict, spec.Authoritative, spec.Placement = strict, c.authoritative, &program.Placement{Position: c.position}
 	return w.Rows(), spec
 }
 

@@ -11,12 +11,13 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/file"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
@@ -24,10 +25,10 @@ import (
 
 // owner is one stack's hold on a file.
 type owner struct {
-	t       testing.TB
-	spec    file.Spec
-	first   bool
-	records []match.Record
+	t     testing.TB
+	spec  file.Spec
+	first bool
+	state collection.State
 }
 
 var inRoutes = file.Spec{Format: "json", Pointer: "/routes", NameField: "name"}
@@ -40,24 +41,25 @@ func newOwner(t testing.TB, spec file.Spec, content string) *owner {
 
 // try declares these lines, or in JSON these objects.
 func (o *owner) try(items ...string) error {
-	var spec engine.Spec
+	var spec program.Spec
 	for i, item := range items {
 		v := value.Object{"line": item}
 		if o.spec.Format == "json" {
 			v, _ = value.DecodeObject([]byte(item))
 		}
-		spec.Items = append(spec.Items, engine.Item{Key: strconv.Itoa(i), Value: v})
+		spec.Items = append(spec.Items, program.Item{Key: strconv.Itoa(i), Value: v})
 	}
 	if o.first {
-		spec.Placement = &engine.Placement{Position: plan.First}
+		spec.Placement = &program.Placement{Position: plan.First}
 	}
 	f, faults := file.New(o.spec)
-	p, more := engine.Declare(f, spec)
-	if err := errors.Join(append(faults, more...)...); err != nil {
+	if err := errors.Join(faults...); err != nil {
 		return err
 	}
-	result, err := apply.Run(o.t.Context(), apply.Job{Target: f, Program: p, Records: o.records})
-	o.records = result.Records
+	outcome, err := targettest.NewRun().Declare(collection.Owner{}, f, spec).Apply(o.t.Context(), o.state, &targettest.Said{})
+	if err == nil || outcome.Changed {
+		o.state = outcome.State
+	}
 	return err
 }
 

@@ -7,6 +7,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/ledger"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
@@ -59,16 +63,15 @@ func BenchmarkChecks(b *testing.B) {
 			v, _ := list.Normalize(with(old[i], object{"policyid": float64(i + 1), "match-vip": "enable"}))
 			live[i] = target.Item{ID: fmt.Sprint(i + 1), UID: fmt.Sprint(i), Name: list.Name(v), Value: v}
 		}
-		program := func(values []object, strict bool) *engine.Program {
+		declare := func(values []object, strict bool) *program.Program {
 			spec := targettest.Owning(values...)
 			spec.Strict = strict
-			p, faults := engine.Declare(list, spec)
+			p, faults := program.Declare(list, spec)
 			require.Empty(b, faults)
 			return p
 		}
-		settled, err := engine.Decide(program(old, false), engine.Situation{Live: live})
-		require.NoError(b, err)
-		situation := engine.Situation{Live: live, Records: settled.Settled()}
+		settled := engine.Decide(declare(old, false), engine.Situation{Live: live})
+		situation := engine.Situation{Live: live, Records: ledger.Finished(settled)}
 
 		for _, c := range []struct {
 			name   string
@@ -84,15 +87,15 @@ func BenchmarkChecks(b *testing.B) {
 					next = slices.Insert(slices.Delete(next, at, at+1), rng.IntN(size), moved)
 				}
 			}
-			p := program(next, c.strict)
+			p := declare(next, c.strict)
 			b.Run(shape+"/"+c.name, func(b *testing.B) {
 				for b.Loop() {
-					d, err := engine.Decide(p, situation)
-					require.NoError(b, err)
-					require.NotEmpty(b, d.Warnings())
+					d := engine.Decide(p, situation)
+					require.Empty(b, d.Problems)
+					require.NotEmpty(b, (report.Policy{}).Of(d).Warnings())
 					require.GreaterOrEqual(b, d.Writes(), steps-1)
 					b.ReportMetric(float64(d.Writes()), "steps")
-					b.ReportMetric(float64(len(d.Unsafe())), "windows")
+					b.ReportMetric(float64(len(targettest.Previewed{Plan: d}.Unsafe())), "windows")
 				}
 			})
 		}

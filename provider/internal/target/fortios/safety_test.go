@@ -9,9 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/fortios/fortiosfake"
@@ -134,7 +135,7 @@ func mutate(rng *rand.Rand, old []object, serial *int) []object {
 }
 
 // walk takes tables with two foreign rows through random changes.
-func walk(t *testing.T, step func(w *targettest.World, spec engine.Spec)) {
+func walk(t *testing.T, step func(w *targettest.World, spec program.Spec)) {
 	rng := rand.New(rand.NewPCG(1, 7))
 	for range 15 {
 		w, _ := world(t, withVIP)
@@ -155,7 +156,7 @@ var shadowed = regexp.MustCompile(`"(\w+)" is shadowed by`)
 func TestWarnAnnouncesEveryWindowAndNoLiveRule(t *testing.T) {
 	t.Parallel()
 	var changes, announced, open, shadows int
-	walk(t, func(w *targettest.World, spec engine.Spec) {
+	walk(t, func(w *targettest.World, spec program.Spec) {
 		before, preview := w.Rows(), w.Preview(spec)
 		traffic := w.Up(spec)
 		require.Equal(t, preview.Writes(), traffic.Writes())
@@ -178,7 +179,7 @@ func TestWarnAnnouncesEveryWindowAndNoLiveRule(t *testing.T) {
 func TestStrictNeverOpensAWindow(t *testing.T) {
 	t.Parallel()
 	var changes, covered int
-	walk(t, func(w *targettest.World, spec engine.Spec) {
+	walk(t, func(w *targettest.World, spec program.Spec) {
 		spec.Strict = true
 		before := w.Rows()
 		traffic := w.Up(spec)
@@ -197,7 +198,7 @@ func TestStrictNeverOpensAWindow(t *testing.T) {
 func TestStrictRefusesWhereNoStandInCanBeMarked(t *testing.T) {
 	t.Parallel()
 	w, _ := world(t, fortiosfake.Options{Table: "firewall/ttl-policy"})
-	list := func(first, second string) engine.Spec {
+	list := func(first, second string) program.Spec {
 		row := object{"srcintf": "wan", "service": "ALL", "schedule": "always", "ttl": "1-5"}
 		spec := targettest.Owning(
 			with(row, object{"id": 1.0, "srcaddr": first}), with(row, object{"id": 2.0, "srcaddr": second}),
@@ -236,7 +237,7 @@ func TestEditsThatChangeNoVerdictNeverWarn(t *testing.T) {
 }
 
 // trade has two denies swap their addresses above a wider accept.
-func trade(first, second string) engine.Spec {
+func trade(first, second string) program.Spec {
 	spec := targettest.Owning(
 		policy("A", object{"action": "deny", "srcaddr": names(first), "global-label": "Blocks"}),
 		policy("B", object{"action": "deny", "srcaddr": names(second)}),
@@ -253,9 +254,9 @@ func TestAStandInOfADeadRunIsCleared(t *testing.T) {
 	writes := w.Preview(trade("two", "one")).Writes()
 	require.Greater(t, writes, 2)
 	for write := 1; write < writes; write++ {
-		for _, next := range []engine.Spec{trade("two", "one"), trade("one", "two")} {
+		for _, next := range []program.Spec{trade("two", "one"), trade("one", "two")} {
 			w.Up(trade("one", "two"))
-			before, records := w.Rows(), w.Records
+			before, records := w.Rows(), w.State
 			w.Take()
 			w.OnWrite(targettest.From(write, fake.Refusal))
 			require.Error(t, w.Try(t.Context(), trade("two", "one")))
@@ -263,7 +264,7 @@ func TestAStandInOfADeadRunIsCleared(t *testing.T) {
 			states := w.Take().States
 
 			w.Before(nil)
-			w.Records = records // as after kill -9
+			w.State = records // as after kill -9
 			states = append(states, w.Up(next).States...)
 			w.Holds("A B rest")
 			require.Empty(t, unsafe(before, w.Rows(), states), "stopped at write %d: %s", write, w.Plans)

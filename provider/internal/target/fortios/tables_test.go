@@ -5,9 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/fortios/fortiosfake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
@@ -40,9 +41,9 @@ func TestOtherTables(t *testing.T) {
 			w, d := world(t, fortiosfake.Options{Table: c.table, Version: c.version, VDOM: "dmz"})
 			others := []fake.Row{{Table: "root/" + c.table, ID: "1"}, {Table: "dmz/firewall/policy", ID: "2"}}
 			d.Change(func([]fake.Row) []fake.Row { return slices.Clone(others) })
-			list := func(keys, members string) (spec engine.Spec) {
+			list := func(keys, members string) (spec program.Spec) {
 				for i, key := range strings.Fields(keys) {
-					spec.Items = append(spec.Items, engine.Item{Key: key, Value: with(c.value, object{c.varies: subnets[strings.Fields(members)[i]]})})
+					spec.Items = append(spec.Items, program.Item{Key: key, Value: with(c.value, object{c.varies: subnets[strings.Fields(members)[i]]})})
 				}
 				spec.Strict = true
 				return spec
@@ -78,7 +79,7 @@ func TestRowsWithoutNamesOrKeys(t *testing.T) {
 func TestAnIDGivenOutAgainToAnUnnamedPolicy(t *testing.T) {
 	t.Parallel()
 	w, d := world(t, fortiosfake.Options{})
-	spec := engine.Spec{Items: []engine.Item{{Key: "ours", Value: policy("")}}}
+	spec := program.Spec{Items: []program.Item{{Key: "ours", Value: policy("")}}}
 	w.Up(spec)
 	d.Change(func([]fake.Row) []fake.Row { return nil })
 	d.Add(policy("", object{"service": names("SSH")}))
@@ -92,8 +93,8 @@ func TestAnIDGivenOutAgainToAnUnnamedPolicy(t *testing.T) {
 func TestNamesAreSwapped(t *testing.T) {
 	t.Parallel()
 	w, d := world(t, fortiosfake.Options{})
-	list := func(first, second string) engine.Spec {
-		return engine.Spec{Items: []engine.Item{{Key: "1", Value: policy("A", object{"name": first})}, {Key: "2", Value: policy("B", object{"name": second})}}}
+	list := func(first, second string) program.Spec {
+		return program.Spec{Items: []program.Item{{Key: "1", Value: policy("A", object{"name": first})}, {Key: "2", Value: policy("B", object{"name": second})}}}
 	}
 	w.Up(list("A", "B"))
 	require.Equal(t, 3, w.Up(list("B", "A")).Writes())
@@ -111,7 +112,7 @@ func TestADeclaredIDIsKeptFree(t *testing.T) {
 func TestDeclaredIDs(t *testing.T) {
 	t.Parallel()
 	w, d := world(t, fortiosfake.Options{})
-	list := func(first string, a, b float64) engine.Spec {
+	list := func(first string, a, b float64) program.Spec {
 		return targettest.Owning(policy("A", object{"name": first, "policyid": a, "action": "deny"}), policy("B", object{"policyid": b}))
 	}
 	d.Add(policy("f"))

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/onelogin"
@@ -25,7 +26,7 @@ func world(t *testing.T) (*targettest.World, *oneloginfake.Account) {
 }
 
 // disabling declares a list in which some mappings are disabled.
-func disabling(w *targettest.World, list, disabled string) engine.Spec {
+func disabling(w *targettest.World, list, disabled string) program.Spec {
 	spec := w.Spec(list)
 	for _, item := range spec.Items {
 		item.Value["enabled"] = !strings.Contains(disabled, value.Text(item.Value["name"]))

@@ -3,9 +3,10 @@ package rest_test
 import (
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
@@ -107,7 +108,7 @@ func TestAMisspeltOrderFieldStopsTheFirstWrite(t *testing.T) {
 	w := world(t, restfake.API{Way: restfake.Priority}, common+"ordering: priority, idField: name, orderField: prio, priorityRange: {min: 1, max: 9}")
 	w.Make("f g")
 	spec := w.Spec("A")
-	spec.Placement = &engine.Placement{Position: plan.First}
+	spec.Placement = &program.Placement{Position: plan.First}
 	require.ErrorContains(t, w.Try(t.Context(), spec), "target.rest.orderField: no item of the reply has a number there")
 	require.Zero(t, w.Take().Writes())
 }

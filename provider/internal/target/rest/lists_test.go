@@ -5,10 +5,11 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/clitest"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
@@ -52,7 +53,7 @@ func TestNoGapBetweenForeignPrioritiesIsAnErrorBeforeAnyWrite(t *testing.T) {
 	w.Make("f g")
 	prioritize(w, 100, 101)
 	spec := w.Spec("A")
-	spec.Placement = &engine.Placement{Position: plan.Before, Anchor: &match.Ref{Name: "g"}, Directly: true}
+	spec.Placement = &program.Placement{Position: plan.Before, Anchor: &match.Ref{Name: "g"}, Directly: true}
 	require.ErrorContains(t, w.Try(t.Context(), spec), `no room for "A"`)
 	require.Zero(t, w.Take().Writes())
 }
@@ -103,7 +104,7 @@ func TestSetsDefaultsAndImmutableFields(t *testing.T) {
 
 func TestFirstMatchReportsWindows(t *testing.T) {
 	w := world(t, restfake.API{Way: restfake.Anchor}, anchor+", firstMatch: {verdictField: action, commentFields: [name, note]}")
-	rules := func(a, b, note string) engine.Spec {
+	rules := func(a, b, note string) program.Spec {
 		return targettest.Owning(
 			value.Object{"name": "A", "from": a, "action": "deny", "note": note},
 			value.Object{"name": "B", "from": b, "action": "deny", "note": note},
@@ -136,7 +137,7 @@ func TestANameIsAConditionUnlessItIsAComment(t *testing.T) {
 func TestStrictSeesAWindowBetweenRulesThatDifferOnlyInName(t *testing.T) {
 	w := world(t, restfake.API{Way: restfake.Anchor},
 		anchor+", uniqueNames: true, immutableFields: [note], firstMatch: {verdictField: action, commentFields: [note]}")
-	rules := func(note string) engine.Spec {
+	rules := func(note string) program.Spec {
 		spec := targettest.Owning(
 			value.Object{"name": "/a", "action": "deny"},
 			value.Object{"name": "/b", "action": "deny", "note": note},

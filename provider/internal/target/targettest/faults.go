@@ -183,10 +183,10 @@ func (w *World) holdsAmong(declared, foreign string) {
 
 // killed loses the records of a run, as kill -9 does.
 func killed(t *testing.T, w *World, write int) {
-	before := w.Records
+	before := w.State
 	_ = cancelledAt(t, w, write)
 	w.Before(nil)
-	w.Records = before
+	w.State = before
 	foreign := "f g"
 	if names := fake.Names(w.Rows()); w.Traits.Ordering == target.ByCopy && len(slices.DeleteFunc(names, func(n string) bool { return n != "D" })) == 2 {
 		// Nothing tells the copy that was to move D from one pasted by hand.

@@ -8,18 +8,19 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
 // Owning declares a list of these values.
-func Owning(values ...value.Object) (spec engine.Spec) {
+func Owning(values ...value.Object) (spec program.Spec) {
 	for _, v := range values {
-		spec.Items = append(spec.Items, engine.Item{Value: v})
+		spec.Items = append(spec.Items, program.Item{Value: v})
 	}
 	return spec
 }

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/claims"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
@@ -125,11 +125,9 @@ func renamed(t *testing.T, w *World) {
 	w.Up(w.Spec("A B"))
 	next := w.OtherStack()
 	next.Up(w.Spec("B C"))
-	var run claims.Registry
-	require.Empty(t, run.Claim(claims.Owner{ID: "next"}, next.job(w.Spec("B C")).Program))
-	job := w.job(engine.Spec{})
-	job.Destroy, job.Others = true, run.Heirs("old", job.Program)
-	require.NoError(t, w.run(t.Context(), job))
+	run := NewRun()
+	next.checked(run, "next", w.Spec("B C"))
+	require.NoError(t, w.TryDestroy(run))
 	w.Holds("B C")
 	next.Destroy()
 	w.Holds("")
@@ -151,7 +149,7 @@ func paging(t *testing.T, w *World) {
 			})
 			require.ErrorContains(t, w.Try(t.Context(), w.Spec(list)), "reading the list")
 			require.Zero(t, w.Take().Writes())
-			require.Len(t, w.Records, 101)
+			require.Len(t, w.Records(), 101)
 		}
 	}
 }
@@ -251,11 +249,11 @@ func twoStacks(t *testing.T, w *World) {
 func anchorHasGone(t *testing.T, w *World) {
 	w.Make("f g")
 	spec := w.Spec("A")
-	spec.Placement = &engine.Placement{Position: plan.After, Anchor: &match.Ref{Name: "f"}, Directly: true}
+	spec.Placement = &program.Placement{Position: plan.After, Anchor: &match.Ref{Name: "f"}, Directly: true}
 	w.Watched(spec)
 	w.Holds("f A g")
 	w.Arrange("g A")
-	require.Equal(t, []string{`the anchor "f"`}, w.Preview(spec).Missing)
+	require.Contains(t, w.Preview(spec).Warnings()[0], `the anchor "f" is not in the list`)
 	require.True(t, w.Refresh(spec))
 	require.ErrorContains(t, w.Try(t.Context(), spec), `the anchor "f"`)
 	require.Zero(t, w.Take().Writes())
@@ -306,7 +304,7 @@ func noEffect(t *testing.T, w *World) {
 	w.Make("f")
 	spec := w.Spec("A")
 	w.Up(spec)
-	spec.Placement = &engine.Placement{Position: plan.Before, Anchor: &match.Ref{Name: "f"}}
+	spec.Placement = &program.Placement{Position: plan.Before, Anchor: &match.Ref{Name: "f"}}
 	w.OnWrite(From(0, fake.Ignored))
 	require.Error(t, w.Try(t.Context(), spec))
 	w.Holds("f A")

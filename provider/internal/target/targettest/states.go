@@ -5,16 +5,17 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
 // Watched is Up, with a look at the list after every write: foreign items and
 // fixed rows are untouched, no item has a twin, and every item is in the clear.
-func (w *World) Watched(spec engine.Spec) fake.Traffic {
+func (w *World) Watched(spec program.Spec) fake.Traffic {
 	w.t.Helper()
 	before := w.Rows()
 	traffic := w.Up(spec)

@@ -1,23 +1,20 @@
-// Package targettest is the suite that every target passes. It drives the engine
-// and the apply loop against a fake, and looks at the list after every write.
+// Package targettest is the suite that every target passes. It drives package
+// collection, as a front end does, against a fake, and looks at the list after every write.
 //
 // Lists are written as in "A B' @C f": capitals are declared, a prime is an
 // edited value, @ marks a ref, and small letters are foreign.
 package targettest
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
@@ -56,8 +53,8 @@ func Run(t *testing.T, h Harness) {
 // World is one list and one stack that manages it.
 type World struct {
 	Backend
-	Traits  target.Traits
-	Records []match.Record
+	Traits target.Traits
+	State  collection.State
 	// Plans and Warnings are what the latest run said.
 	Plans, Warnings []string
 
@@ -75,7 +72,7 @@ func NewWorld(t testing.TB, h Harness) *World {
 // OtherStack returns a stack that owns nothing of the same list.
 func (w *World) OtherStack() *World {
 	other := *w
-	other.Records = nil
+	other.State = collection.State{}
 	return &other
 }
 
@@ -87,13 +84,13 @@ func (w *World) value(word string) value.Object {
 }
 
 // Spec declares a list.
-func (w *World) Spec(list string) engine.Spec {
-	var spec engine.Spec
+func (w *World) Spec(list string) program.Spec {
+	var spec program.Spec
 	for word := range strings.FieldsSeq(list) {
 		if name, isRef := strings.CutPrefix(word, "@"); isRef {
-			spec.Items = append(spec.Items, engine.Item{Ref: &match.Ref{Name: name}})
+			spec.Items = append(spec.Items, program.Item{Ref: &match.Ref{Name: name}})
 		} else {
-			spec.Items = append(spec.Items, engine.Item{Value: w.value(word)})
+			spec.Items = append(spec.Items, program.Item{Value: w.value(word)})
 		}
 	}
 	return spec
@@ -147,72 +144,4 @@ func (w *World) Holds(list string) {
 	} else {
 		require.ElementsMatch(w.t, strings.Fields(list), w.words(w.Rows()))
 	}
-}
-
-func (w *World) job(spec engine.Spec) apply.Job {
-	w.t.Helper()
-	t := w.open()
-	p, faults := engine.Declare(t, spec)
-	require.NoError(w.t, errors.Join(faults...))
-	return apply.Job{Target: t, Program: p, Records: w.Records, RetryWait: time.Microsecond}
-}
-
-// Try runs an update. Its records go through JSON, as they do through state.
-func (w *World) Try(ctx context.Context, spec engine.Spec) error {
-	w.t.Helper()
-	return w.run(ctx, w.job(spec))
-}
-
-func (w *World) run(ctx context.Context, job apply.Job) error {
-	w.t.Helper()
-	w.Plans, w.Warnings = nil, nil
-	job.Planned = func(d *engine.Decision, _ []target.Item) error {
-		w.Plans, w.Warnings = append(w.Plans, d.Words()), append(w.Warnings, d.Warnings()...)
-		return nil
-	}
-	result, fault := apply.Run(ctx, job)
-	stored, err := json.Marshal(result.Records)
-	require.NoError(w.t, err)
-	w.Records = nil
-	require.NoError(w.t, json.Unmarshal(stored, &w.Records))
-	return fault
-}
-
-// Up runs an update that must succeed and leave nothing to do, and returns its traffic.
-func (w *World) Up(spec engine.Spec) fake.Traffic {
-	w.t.Helper()
-	w.Take()
-	require.NoError(w.t, w.Try(w.t.Context(), spec))
-	traffic := w.Take()
-	next := w.Preview(spec)
-	require.True(w.t, next.InLine(), "left to do: %s", next.Words())
-	return traffic
-}
-
-// Preview decides on a fresh read.
-func (w *World) Preview(spec engine.Spec) *engine.Decision {
-	w.t.Helper()
-	job := w.job(spec)
-	situation, err := apply.Look(w.t.Context(), job)
-	require.NoError(w.t, err)
-	d, err := engine.Decide(job.Program, situation)
-	require.NoError(w.t, err)
-	return d
-}
-
-// Refresh updates the records, and reports whether it found drift.
-func (w *World) Refresh(spec engine.Spec) (drift bool) {
-	w.t.Helper()
-	d := w.Preview(spec)
-	w.Records = d.Owned()
-	return d.Listing("") != w.job(spec).Program.Listing()
-}
-
-// Destroy deletes what is owned.
-func (w *World) Destroy() {
-	w.t.Helper()
-	job := w.job(engine.Spec{})
-	job.Destroy = true
-	require.NoError(w.t, w.run(w.t.Context(), job))
-	require.Empty(w.t, w.Records)
 }

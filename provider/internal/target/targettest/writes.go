@@ -7,9 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
@@ -111,7 +112,7 @@ func random(t *testing.T, h Harness) {
 		spec := w.Spec(strings.Join(names, " "))
 		if w.ordered() {
 			anchor := &match.Ref{Name: "g"}
-			spec.Placement = []*engine.Placement{
+			spec.Placement = []*program.Placement{
 				nil, nil, {Position: plan.First}, {Position: plan.Last},
 				{Position: plan.Before, Anchor: anchor, Directly: rng.IntN(2) == 0},
 				{Position: plan.After, Anchor: anchor, Directly: rng.IntN(2) == 0},

@@ -9,9 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
@@ -157,8 +158,8 @@ func TestAnExpirySetByHandIsDrift(t *testing.T) {
 func TestAKeyedItemChangesItsGroup(t *testing.T) {
 	n := newTenant(t, twingatefake.Options{})
 	w := n.owner(new(resources("a", "b")))
-	keyed := func(first, second string) engine.Spec {
-		return engine.Spec{Items: []engine.Item{
+	keyed := func(first, second string) program.Spec {
+		return program.Spec{Items: []program.Item{
 			{Key: "first", Value: object{"groupId": first, "securityPolicyId": "mfa"}}, {Key: "second", Value: object{"groupId": second}},
 		}}
 	}

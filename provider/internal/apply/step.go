@@ -1,0 +1,56 @@
+package apply
+
+import (
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
+
+// next returns the next write, in the terms of the target.
+func (r *progress) next() target.Step {
+	p := r.plan
+	if !p.AtOnce() {
+		return r.spell(&p.Steps[r.accepted])
+	}
+	commit := target.Step{Op: target.Commit}
+	if r.model.Ordering == target.Unordered {
+		for i := range p.Steps {
+			commit.Steps = append(commit.Steps, r.spell(&p.Steps[i]))
+		}
+		return commit
+	}
+	commit.List = make([]target.Row, len(p.Wanted))
+	for at, i := range p.Wanted {
+		commit.List[at] = target.Row{From: index.None, Value: p.Items[i].Value}
+		if p.IsLive(i) {
+			commit.List[at].From, commit.List[at].Changed = int(i), p.Items[i].Changed
+		}
+	}
+	return commit
+}
+
+func (r *progress) spell(s *engine.Step) target.Step {
+	if s.Op == target.Reorder {
+		order := make([]target.Item, len(s.Order))
+		for at, i := range s.Order {
+			order[at] = *r.item(i)
+		}
+		return target.Step{Op: target.Reorder, Order: order}
+	}
+	item, m := &r.plan.Items[s.Item], r.model
+	step := target.Step{
+		Op: s.Op, Item: *r.item(s.Item), From: s.From, To: s.To,
+		After: r.item(s.After), Before: r.item(s.Before), Priority: s.Priority,
+	}
+	switch {
+	case s.Purpose == engine.FreeName:
+		step.Changed = []string{m.NameField}
+		step.Value = m.Overlay(step.Item.Value, value.Object{m.NameField: s.TempName}, step.Changed)
+	case s.Op == target.Edit:
+		step.Value, step.Changed = item.Value, item.Changed
+	case s.Op == target.Create:
+		step.Value, step.Reserved, step.Made = item.Value, r.reserved, r.made
+	}
+	return step
+}

@@ -1,0 +1,151 @@
+package collection
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
+)
+
+// progressEvery spaces status lines, each of which a CI log keeps.
+const progressEvery = 2 * time.Second
+
+// Apply brings the list into line with the program. It plans from a fresh read, since
+// the state may be stale, or a run's leftovers may be there. An error after a write
+// comes with the Outcome that is then true.
+func (c *Collection) Apply(ctx context.Context, old State, log Log) (Outcome, error) {
+	log = c.masked(log)
+	job, err := c.prepare(ctx, old, log)
+	if err != nil {
+		return Outcome{}, c.show(err, old.Inputs)
+	}
+	result, err := c.run(ctx, job, log)
+	switch {
+	case err == nil:
+		return c.finished(result.Records, result.Last), nil
+	case result.Touched:
+		o := c.outcome(result.Records, result.Last, "the last update did not finish")
+		o.Changed = true
+		return o, c.show(err, old.Inputs)
+	default:
+		return Outcome{}, c.show(err, old.Inputs)
+	}
+}
+
+// Destroy deletes what a state owns. It leaves the items that a live resource of this
+// run declares: after a rename or a replacement, that one has taken them over. Of the
+// inputs it needs only the target, so that a program that no longer passes Check can
+// still be removed.
+func (c *Collection) Destroy(ctx context.Context, old State, log Log) error {
+	records, err := c.records(old)
+	if err != nil || len(records) == 0 {
+		return c.show(err, old.Inputs)
+	}
+	if err := joinFaults(c.targetFaults); err != nil {
+		return c.show(err, old.Inputs)
+	}
+	job := c.job(c.outline.Emptied(), records, old)
+	job.Destroy = true
+	_, err = c.run(ctx, job, c.masked(log))
+	return c.show(err, old.Inputs)
+}
+
+func (c *Collection) job(p *program.Program, records []state.Record, old State) apply.Job {
+	return apply.Job{
+		Target: c.target, Program: p, Records: records, OtherEndpoint: c.AtOtherEndpoint(old),
+		Policy: c.provider.policy(), RetryWait: c.provider.options.Second / 4,
+	}
+}
+
+// wholeJob is job for the whole program.
+func (c *Collection) wholeJob(old State) (apply.Job, error) {
+	p, faults := c.program()
+	records, err := c.records(old)
+	return c.job(p, records, old), errors.Join(faults, err)
+}
+
+// prepare is what a preview and an update do before they read.
+func (c *Collection) prepare(ctx context.Context, old State, log Log) (apply.Job, error) {
+	job, err := c.wholeJob(old)
+	if err != nil || !c.known {
+		return job, err
+	}
+	// A resource that has not been checked yet may conflict, have secrets in this
+	// list, or be where an item is moving to.
+	lull := c.provider.options.Second / 5
+	if job.Program.Drops(job.Records) {
+		lull = c.provider.options.Second
+	}
+	c.provider.claims.Await(ctx, lull)
+	if job.OtherEndpoint {
+		log.Warn("the provider's config points to another endpoint than before; an item stays owned only if its id and its content both agree")
+	}
+	return job, nil
+}
+
+// run carries out a job, minding the claims of the other resources.
+func (c *Collection) run(ctx context.Context, job apply.Job, log Log) (apply.Result, error) {
+	registry, model := &c.provider.claims, job.Program.Model
+	unlock, err := registry.Lock(ctx, model)
+	if err != nil {
+		return apply.Result{}, diag.New(diag.Stopped, "waiting for another resource that writes to this list: %w", err)
+	}
+	defer unlock()
+	job.Others = registry.Others(c.owner.ID, model)
+	if job.Destroy {
+		job.Others = registry.Survivors(c.owner.ID, model)
+	}
+	loop := apply.New(job)
+	for first := true; err == nil; first = false {
+		var p *engine.Plan
+		p, err = loop.Next(ctx)
+		if p == nil {
+			break
+		}
+		if !job.Destroy {
+			err = c.review(p, first, log)
+		}
+		if err == nil {
+			err = write(ctx, loop, p, log)
+		}
+	}
+	return loop.Result(), loop.Explain(err)
+}
+
+// review tells each plan of an update before it is carried out, and may refuse it.
+func (c *Collection) review(p *engine.Plan, first bool, log Log) error {
+	if !first {
+		log.Info("after reading the list again, the " + c.provider.policy().Of(p).Plan())
+		return nil
+	}
+	if err := c.provider.claims.Saw(c.owner.ID, p.Program.Model, p.Live); err != nil {
+		return err
+	}
+	c.announce(p, log)
+	return nil
+}
+
+// write carries out one plan, and says now and then how far it has got.
+func write(ctx context.Context, loop *apply.Loop, p *engine.Plan, log Log) error {
+	done := make(chan struct{})
+	var reporter sync.WaitGroup
+	reporter.Go(func() {
+		for ticks := time.Tick(progressEvery); ; {
+			select {
+			case <-done:
+				return
+			case <-ticks:
+				log.Progress(loop.InFlight(), p.Writes())
+			}
+		}
+	})
+	defer reporter.Wait()
+	defer close(done)
+	return loop.Write(ctx, p)
+}

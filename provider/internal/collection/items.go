@@ -1,0 +1,55 @@
+package collection
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/kinds"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
+
+// LiveItem is an item of a list, whoever owns it.
+type LiveItem struct {
+	ID    string // its name, where there are no ids
+	Name  string
+	Value value.Object
+	Fixed bool // it is a row of the system
+}
+
+// Items reads a list. Its arguments are an object with the field `target`.
+func (p *Provider) Items(ctx context.Context, arguments Value) ([]LiveItem, error) {
+	var faults diag.List
+	for _, name := range arguments.Without("target").Names() {
+		faults.At(name, "no such field; the only one is [[target]]")
+	}
+	if len(faults) > 0 {
+		return nil, p.show(joinFaults(faults), arguments)
+	}
+	_, live, err := p.read(ctx, arguments.Field("target"))
+	items := make([]LiveItem, len(live))
+	for i, item := range live {
+		items[i] = LiveItem{ID: cmp.Or(item.ID, item.Name), Name: item.Name, Value: item.Value, Fixed: item.Fixed}
+		if item.Opaque {
+			items[i].Value = value.Object{}
+		}
+	}
+	return items, p.show(err, arguments)
+}
+
+// read reads a list that must exist.
+func (p *Provider) read(ctx context.Context, input Value) (target.Target, []target.Item, error) {
+	opened := kinds.Open(input, p.settings, p.env)
+	if err := joinFaults(opened.Faults); err != nil {
+		return nil, nil, err
+	}
+	nothing, _ := program.Declare(opened.Target, program.Spec{})
+	situation, err := apply.Look(ctx, apply.Job{Target: opened.Target, Program: nothing})
+	if situation.Absent {
+		err = diag.New(diag.Missing, "reading %s: %w; check the [[target]]", nothing.Model.ID, target.ErrNotFound)
+	}
+	return opened.Target, situation.Live, err
+}

@@ -1,0 +1,85 @@
+package collection
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+)
+
+const mayBeMade = "; the update fails before any write unless this program makes it first"
+
+// Preview says what Apply would do, from a fresh read. What the same program may be
+// about to make, or has yet to learn, is a warning here and is checked again in the
+// update. The plan is nil if none can be made yet.
+func (c *Collection) Preview(ctx context.Context, old State, log Log) (*engine.Plan, error) {
+	p, err := c.preview(ctx, old, c.masked(log))
+	return p, c.show(err, old.Inputs)
+}
+
+func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.Plan, error) {
+	job, err := c.prepare(ctx, old, log)
+	if err != nil {
+		return nil, err
+	}
+	if !c.known {
+		log.Info("the plan is not known yet, since the target or an option is not; if the target turns out to be another list, the items move to it")
+		return nil, nil
+	}
+	situation, err := apply.Look(ctx, job)
+	if errors.Is(err, target.ErrNotFound) {
+		log.Warn(c.show(err).Error() + mayBeMade)
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := c.provider.claims.Saw(c.owner.ID, job.Program.Model, situation.Live); err != nil {
+		return nil, err
+	}
+	situation.Neighbours = c.provider.claims.Others(c.owner.ID, job.Program.Model).Resolve(situation.Live)
+	p := engine.Decide(job.Program, situation)
+	words := job.Policy.Of(p)
+	if !job.Program.Known() {
+		log.Warn(provisional(job.Program))
+	}
+	switch err := words.Problems(); {
+	case err != nil && job.Program.Known():
+		return nil, err
+	case err != nil:
+		log.Warn(c.show(err).Error())
+		return nil, nil
+	}
+	for _, missing := range words.Missing() {
+		log.Warn(missing + " is not in the list" + mayBeMade)
+	}
+	c.announce(p, log)
+	return p, nil
+}
+
+// announce tells a plan and its warnings, alike in a preview and in an update.
+func (c *Collection) announce(p *engine.Plan, log Log) {
+	policy := c.provider.policy()
+	if text := policy.Of(p).Plan(); text != "" {
+		log.Info(text)
+	}
+	for _, warning := range policy.Of(p).Warnings() {
+		log.Warn(warning)
+	}
+	for _, other := range c.provider.claims.Plans(c.owner.ID, p) {
+		log.Warn(policy.Sprintf("this moves an item that %s is placed by; unless that one is updated too, it is out of place until `[[pulumi up --refresh]]`. "+
+			"With [[dependsOn]] on this resource, it would follow in the same run", other))
+	}
+}
+
+func provisional(p *program.Program) string {
+	text := "some values are not known yet, so the plan is provisional and its safety is checked in the update"
+	if p.Unidentified > 0 {
+		text += fmt.Sprintf("; it leaves out %d unknown of the items, and what it deletes may turn out to be one of them", p.Unidentified)
+	}
+	return text
+}

@@ -1,0 +1,98 @@
+// Package collection is the life of a Collection: Check, Compare, Preview, Apply,
+// Refresh and Destroy, and Import and Items for a list that has none yet.
+//
+// It is the only door to the core. A front end converts its CLI's values, follows its
+// CLI's order of calls, and stores the State that it is given; all else happens behind
+// this package, so Pulumi, Terraform and the tests run the same product. Every error
+// and message that leaves here has its inputs spelled for the front end, and has been
+// searched for the secrets that a server may have echoed.
+package collection
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/claims"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/kinds"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
+
+// The types in which a front end speaks.
+type (
+	// Value is plain JSON data, with what is secret or unknown marked beside it.
+	Value = value.Marked
+	// Marks is those marks.
+	Marks = value.Marks
+	// Unsupported stands for a value that JSON cannot hold.
+	Unsupported = value.Unsupported
+	// Owner is a resource of the run.
+	Owner = claims.Owner
+)
+
+// Log takes what an operation has to tell the user. Progress may be called from another goroutine.
+type Log interface {
+	Info(text string)
+	Warn(text string)
+	Progress(write, of int)
+}
+
+// Options describe a front end.
+type Options struct {
+	// Version is that of the provider.
+	Version string
+	// Spelling gives its name for an input, a path of inputs or an option of its CLI.
+	// The core uses Pulumi's, for which it may be nil.
+	Spelling func(name string) string
+	// Second is the unit of the core's own waits. Zero is a second; tests make it shorter.
+	Second time.Duration
+}
+
+// Provider is one provider instance: its settings, and what its resources want.
+// It is safe for concurrent use once it is configured.
+type Provider struct {
+	options  Options
+	settings kinds.Settings
+	env      driver.Env
+	claims   claims.Registry
+}
+
+// NewProvider returns a provider that can check inputs. To reach a list, it must be configured.
+func NewProvider(options Options) *Provider {
+	options.Second = cmp.Or(options.Second, time.Second)
+	return &Provider{options: options}
+}
+
+func (p *Provider) policy() report.Policy { return report.Policy{Spelling: p.options.Spelling} }
+
+// shownError is an error in the words that a user may see.
+type shownError struct {
+	text  string
+	cause error
+}
+
+func (e shownError) Error() string { return e.text }
+
+func (e shownError) Unwrap() error { return e.cause }
+
+// show is the one exit for errors. inputs are those whose secrets it could hold.
+func (p *Provider) show(err error, inputs ...Value) error {
+	if err == nil {
+		return nil
+	}
+	secrets := append(report.SecretsOf(inputs...), p.settings.Credentials()...)
+	return shownError{secrets.Mask(diag.Spell(err, p.options.Spelling)), err}
+}
+
+// joinFaults makes one error of the faults of some inputs, or nil of none.
+func joinFaults(faults []error) error {
+	const most = 200
+	if len(faults) > most {
+		faults = append(faults[:most:most], fmt.Errorf("and %d more faults", len(faults)-most))
+	}
+	return errors.Join(faults...)
+}

@@ -1,0 +1,123 @@
+package collection
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
+)
+
+// StateVersion is the format of the states that this release writes.
+const StateVersion = state.Version
+
+// State is what a front end stores for a Collection, and gives back unchanged. Its
+// zero value is that of a Collection that does not exist yet.
+type State struct {
+	Version int
+	// Records is one JSON text, since the CLIs are slow on many values.
+	Records string
+	// Endpoint is a hash, since the URL may be secret.
+	Endpoint string
+	// Secret says that Records must not be stored in clear.
+	Secret bool
+
+	// Inputs are those that the state was made with, if the front end has them. The
+	// core only learns from them which former values are secret.
+	Inputs Value `json:"-"`
+}
+
+// CheckVersion refuses a state of a later release.
+func (p *Provider) CheckVersion(s State) error {
+	if s.Version > StateVersion {
+		return diag.New(diag.Damaged, "the state has format %d, and this provider (%s) reads up to %d; upgrade the provider", s.Version, p.options.Version, StateVersion)
+	}
+	return nil
+}
+
+func (c *Collection) records(s State) ([]state.Record, error) {
+	if err := c.provider.CheckVersion(s); err != nil || s.Version == 0 {
+		return nil, err
+	}
+	records, err := state.Decode(s.Records)
+	if err != nil {
+		return nil, diag.New(diag.Damaged, "the record of owned items in the state is damaged; restore the state, or remove the resource from it and declare it with [[adopt]]")
+	}
+	return records, nil
+}
+
+func (c *Collection) endpoint() string {
+	if c.outline.Model.Endpoint == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(c.outline.Model.Endpoint))
+	return hex.EncodeToString(sum[:16])
+}
+
+// AtOtherEndpoint reports whether the provider now points elsewhere than when a state was written.
+func (c *Collection) AtOtherEndpoint(s State) bool {
+	return s.Version != 0 && c.outline != nil && s.Endpoint != c.endpoint()
+}
+
+// Outcome is a Collection after an operation.
+type Outcome struct {
+	State State
+	// Entries are the declared items that exist, in live order.
+	Entries []Entry
+	// SecretEntries says that even their number is secret.
+	SecretEntries bool
+	// Listing is that of the program if the list is as wanted, else that of the live list.
+	Listing Listing
+	// Drift says in short lines what is amiss. It is empty if the list is as wanted.
+	Drift []string
+
+	// Changed, beside an error, says that the list may have been written, so that this
+	// outcome must be stored in place of the old one.
+	Changed bool
+	// Gone, from Refresh, says that the list does not exist any more.
+	Gone bool
+}
+
+// Entry is a declared item and its id, which is its name where there are no ids.
+type Entry struct {
+	Key, ID             string
+	SecretKey, SecretID bool
+}
+
+// outcome describes a list as a plan found it. last is nil if it could not be read,
+// and trouble says what else is amiss.
+func (c *Collection) outcome(records []state.Record, last *engine.Plan, trouble string) Outcome {
+	o := Outcome{State: State{
+		Version: StateVersion, Records: state.Encode(records), Endpoint: c.endpoint(), Inputs: c.inputs,
+		Secret: len(c.otherSecrets) > 0 || slices.ContainsFunc(records, func(r state.Record) bool { return r.Secret }),
+	}}
+	if last == nil {
+		o.Listing, o.Drift = c.listing(report.UnreadListing(trouble)), []string{trouble}
+		return o
+	}
+	words := c.provider.policy().Of(last)
+	o.Listing, o.Drift = c.listing(words.Listing(trouble)), words.Drift(trouble)
+	o.Entries, o.SecretEntries = c.entries(last)
+	return o
+}
+
+// finished is outcome for a list that is as wanted, and whose adoptions are now recorded.
+func (c *Collection) finished(records []state.Record, last *engine.Plan) Outcome {
+	o := c.outcome(records, nil, "")
+	o.Listing, o.Drift = c.listing(report.Listing(last.Program)), nil
+	o.Entries, o.SecretEntries = c.entries(last)
+	return o
+}
+
+func (c *Collection) entries(last *engine.Plan) (entries []Entry, allSecret bool) {
+	p, words := last.Program, c.provider.policy().Of(last)
+	for _, item := range last.Found() {
+		declared, id := last.Items[item].Taker, words.ID(item)
+		d := &p.Declared[declared]
+		entries = append(entries, Entry{Key: d.Key.Key, ID: id, SecretKey: d.SecretKey, SecretID: p.SecretID(declared, id)})
+	}
+	return entries, c.inputs.Field("items").IsSecret() || c.inputs.Field("target").HasSecret() && p.Model.Partitions != nil
+}

@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"sync"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/check"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
+
+// builder fills in a Plan. It alone may change one, and it ends when Decide returns.
+type builder struct {
+	*Plan
+	model  *match.Model
+	rules  target.Rules // nil unless the first match decides
+	anchor index.Item
+	// head and tail count the fixed rows at the two ends of the list.
+	head, tail int
+	versions   versions
+	windows    []check.Window
+}
+
+// Decide matches, plans and checks.
+func Decide(p *program.Program, s Situation) *Plan {
+	b := &builder{Plan: &Plan{Program: p, Situation: s}, model: p.Model, rules: s.Snapshot.Rules}
+	if b.rules == nil {
+		b.rules = p.Model.Rules
+	}
+	b.HasSecret = p.HasSecret() || s.Neighbours.Secret || slices.ContainsFunc(s.Records, func(r state.Record) bool { return r.Secret })
+	for _, phase := range []func(){b.match, b.checkNeeded, b.checkServerAdded, b.want, b.schedule} {
+		phase()
+		if b.refused() {
+			b.Steps, b.windows = nil, nil
+			break
+		}
+	}
+	b.listChanges()
+	b.listFindings()
+	return b.Plan
+}
+
+func (b *builder) refuse(problem Problem) { b.Problems = append(b.Problems, problem) }
+
+func (b *builder) refused() bool { return len(b.Problems) > 0 }
+
+// match makes an Item of each live item and of each declared value that has none.
+func (b *builder) match() {
+	p := b.Program
+	result := match.Match(b.model, match.Input{
+		Declared: p.Declared, Records: b.Records, Live: b.Live, Anchor: p.Anchor(),
+		TakeOver: p.Adopt || p.Authoritative, OtherEndpoint: b.OtherEndpoint,
+	})
+	for _, fault := range result.Faults {
+		b.refuse(Unmatched{fault})
+	}
+	b.Pairs, b.anchor = result.Pairs, result.Anchor
+	b.Items = make([]Item, 0, len(b.Live))
+	for i := range b.Live {
+		item := &b.Items[b.addItem(&b.Live[i])]
+		item.Record, item.Taker = result.RecordOf[i], result.Taker[i]
+	}
+	b.ItemOf = make([]index.Item, len(p.Declared))
+	for i := range index.Declared(len(p.Declared)) {
+		b.ItemOf[i] = b.place(i)
+	}
+	b.doom()
+}
+
+// place returns the item that a declared one will be.
+func (b *builder) place(i index.Declared) index.Item {
+	declared, pair := &b.Program.Declared[i], b.Pairs[i]
+	switch {
+	case pair.Live != index.None:
+		item := &b.Items[pair.Live]
+		item.Declared, item.Changed = i, pair.Changed
+		if len(pair.Changed) > 0 {
+			item.Value = b.model.Overlay(item.Listed.Value, declared.Value, pair.Changed)
+		}
+		return pair.Live
+	case declared.Ref != nil:
+		b.Missing = append(b.Missing, i)
+		return index.None
+	default:
+		made := b.addItem(&target.Item{Name: declared.Name, Partition: declared.Partition})
+		item := &b.Items[made]
+		item.Declared, item.Value, item.Changed, item.Replaces = i, declared.Value, pair.Changed, pair.Replaces
+		return made
+	}
+}
+
+func (b *builder) addItem(listed *target.Item) index.Item {
+	const none = index.None
+	b.Items = append(b.Items, Item{Listed: listed, Record: none, Taker: none, Declared: none, Replaces: none, StandsIn: none})
+	return index.Item(len(b.Items) - 1)
+}
+
+// doom marks the live items that must go.
+func (b *builder) doom() {
+	ourTags := sync.OnceValue(b.tags)
+	for i := range b.LiveItems() {
+		item := &b.Items[i]
+		switch {
+		case item.Declared != index.None || item.Listed.Fixed:
+		case item.Taker != index.None:
+			item.Doomed = true
+		case item.Record != index.None:
+			// An item that has moved to another resource is handed over.
+			item.Doomed = b.RecordOf(i).Key.Key == "" || !b.Neighbours.of(i).Owned
+		case b.Program.Authoritative:
+			item.Doomed = b.model.Partitions == nil || b.model.Partitions.Holds(item.Listed.ID)
+		case item.Listed.StandInFor != "":
+			// Another owner's stand-in may be all that keeps its window shut.
+			item.Doomed = ourTags()[item.Listed.StandInFor]
+		}
+	}
+}
+
+// checkNeeded refuses to delete an item that another resource relies on, unless a
+// namesake remains.
+func (b *builder) checkNeeded() {
+	for i := range b.LiveItems() {
+		item, by := &b.Items[i], b.Neighbours.of(i).NeededBy
+		if by == "" || !item.Doomed || item.Taker != index.None || item.Record == index.None {
+			continue
+		}
+		remains := func(other Item) bool {
+			return !other.Doomed && other.Listed.Name == item.Listed.Name && other.Listed.Partition == item.Listed.Partition
+		}
+		if item.Listed.Name == "" || !slices.ContainsFunc(b.Items, remains) {
+			b.refuse(StillNeeded{i, by})
+			return
+		}
+	}
+}
+
+// checkServerAdded refuses to go on while an item holds what the server added to it.
+func (b *builder) checkServerAdded() {
+	m := b.model
+	for i, pair := range b.Pairs {
+		item := max(pair.Live, pair.Replaces)
+		if !m.Unproven || item == index.None || len(pair.Changed) == 0 {
+			continue
+		}
+		r, live := b.RecordOf(item), b.Live[item].Value
+		if r != nil && r.Stored != nil && m.Alike(r.Stored, live) && value.Equal(r.Value, b.Program.Declared[i].Value) && m.Contains(live, r.Value) {
+			b.refuse(ServerAdded{index.Declared(i), pair.Changed})
+			return
+		}
+	}
+}
+
+// tags returns the marks that this resource's stand-ins may carry.
+func (b *builder) tags() map[string]bool {
+	tags := map[string]bool{}
+	for i := range b.Program.Declared {
+		tags[tag(b.Program.Declared[i].Key.Key)] = true
+	}
+	for i := range b.Records {
+		tags[tag(b.Records[i].Key.Key)] = true
+	}
+	return tags
+}
+
+// tag is a mark for a key that any run can work out again.
+func tag(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return hex.EncodeToString(sum[:4])
+}

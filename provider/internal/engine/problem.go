@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
+)
+
+// Problem is a reason why a program cannot be applied to a list. It is one of the
+// types in this file.
+type Problem interface{ isProblem() }
+
+// Unmatched says that it is not clear which item is which.
+type Unmatched struct{ match.Fault }
+
+// StillNeeded says that another resource relies on an item that would be deleted.
+type StillNeeded struct {
+	Item index.Item
+	By   string
+}
+
+// ServerAdded says that an item holds what the server added to it, which no edit would take away.
+type ServerAdded struct {
+	Declared index.Declared
+	Fields   []string
+}
+
+// BeyondFixedRow says that the anchor is a fixed row, and the placement lies past it.
+type BeyondFixedRow struct{}
+
+// NoSortField says that no item has the field to sort by.
+type NoSortField struct{}
+
+// NameTaken says that an item is to get the name of one that keeps it.
+type NameTaken struct{ Item, Holder index.Item }
+
+// IDTaken says that a new item chooses the id of one that keeps it.
+type IDTaken struct{ Item, Holder index.Item }
+
+// NoRoom says that no free priority is left for an item.
+type NoRoom struct {
+	Item  index.Item
+	Cause error
+}
+
+// OpenWindows says that safety is strict, and that the best steps have windows that
+// no stand-in can close.
+type OpenWindows struct {
+	Steps   []Step
+	Windows []Window
+}
+
+func (Unmatched) isProblem()      {}
+func (StillNeeded) isProblem()    {}
+func (ServerAdded) isProblem()    {}
+func (BeyondFixedRow) isProblem() {}
+func (NoSortField) isProblem()    {}
+func (NameTaken) isProblem()      {}
+func (IDTaken) isProblem()        {}
+func (NoRoom) isProblem()         {}
+func (OpenWindows) isProblem()    {}

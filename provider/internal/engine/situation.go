@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+)
+
+// Situation is what is known of the world.
+type Situation struct {
+	Live []target.Item
+	// Snapshot is the read that Live comes from.
+	Snapshot target.Snapshot
+	Absent   bool // the list must be made, even if it stays empty
+
+	Records       []state.Record
+	OtherEndpoint bool // the records were made at another endpoint
+
+	Neighbours Neighbours
+	// EarlierPlaces, from an earlier plan of this run, keeps the wanted list the same.
+	EarlierPlaces map[state.Key]state.Place
+
+	Effort Effort
+}
+
+// Effort says how much of a plan is needed.
+type Effort uint8
+
+// The efforts.
+const (
+	Full        Effort = iota
+	SkipShadows        // the steps are safe, but dead items are not looked for
+	SkipSafety         // the steps only show what differs, and must not be carried out
+)
+
+// Neighbours is what the other resources of this run want of the live items.
+type Neighbours struct {
+	// Wants has an element for each live item, or is nil if no one shares the list.
+	Wants []Want
+	// Secret says that one of them has a secret item.
+	Secret bool
+}
+
+// Want is what the other resources want of one live item.
+type Want struct {
+	Owned    bool   // one of them declares it with a value
+	NeededBy string // one that declares it, or has it as an anchor; or ""
+	Ordered  bool   // one of them has a say in where it is
+	Glue     plan.Glue
+}
+
+func (n Neighbours) of(item index.Item) Want {
+	if int(item) >= len(n.Wants) {
+		return Want{}
+	}
+	return n.Wants[item]
+}

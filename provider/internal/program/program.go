@@ -1,0 +1,195 @@
+// Package program is a Collection's inputs, parsed and checked once.
+//
+// It promises that a Program without faults can be planned: its options agree with
+// each other and with the target, its values are in the target's normal form, and
+// each item has a key of its own. All faults are reported at once, each at its input.
+// What is unknown or secret is noted beside the values, never inside them. The
+// package does no I/O, so inputs are checked without credentials.
+package program
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
+
+// Spec is a list as the user wrote it.
+type Spec struct {
+	Items         []Item
+	Authoritative bool
+	Adopt         bool
+	Placement     *Placement
+	IgnoreOrder   bool
+	SortBy        *SortBy
+	Strict        bool
+	IgnoreFields  []string
+}
+
+// Item is one written item.
+type Item struct {
+	Key   string
+	Value value.Object // without the Unknown fields
+	Ref   *match.Ref
+
+	Unknown         []string // top-level fields that a preview does not know in full
+	IdentityUnknown bool     // a preview does not know which item this is
+	Secret          []string // top-level fields that hold a secret
+	SecretKey       bool     // Key or Ref is secret
+}
+
+func (i *Item) isSecret() bool { return i.SecretKey || len(i.Secret) > 0 }
+
+// Placement says where declared items sit among foreign ones.
+type Placement struct {
+	Position plan.Position `json:"position" enum:"anywhere,first,last,before,after"`
+	Anchor   *match.Ref    `json:"anchor"`
+	Directly bool          `json:"directly"`
+}
+
+// Program is a Spec that has been checked against its target.
+type Program struct {
+	Spec
+	Model *match.Model
+	// Declared has each item once for each partition.
+	Declared []match.Declared
+	// Unidentified counts the items that Declared lacks, as a preview cannot tell them apart yet.
+	Unidentified int
+	Sorter       *Sorter // nil without SortBy
+
+	written []int // for each declared item, its index in Items
+}
+
+// Declare checks a spec, and returns every fault. The Program is then as good as it can be.
+func Declare(t target.Target, spec Spec) (*Program, []error) {
+	p := &Program{Spec: spec}
+	var faults diag.List
+	var ignore []value.Path
+	for i, field := range spec.IgnoreFields {
+		input := "ignoreFields[" + strconv.Itoa(i) + "]"
+		path, err := value.ParsePath(field)
+		switch {
+		case err != nil:
+			faults.At(input, "%w", err)
+		case len(path) == 1 && path[0] == t.Traits().NameField:
+			faults.At(input, "%s is the name, by which items are told apart; leave it out", field)
+		default:
+			ignore = append(ignore, path)
+		}
+	}
+	p.Model = match.NewModel(t, ignore)
+	p.checkPlacement(&faults)
+	p.checkSort(&faults)
+	p.declareItems(t, &faults)
+	return p, faults
+}
+
+// Emptied returns the program that destroy carries out: the same list, with no item wanted.
+func (p *Program) Emptied() *Program { return &Program{Model: p.Model} }
+
+// Position is that of Placement, or its default.
+func (s *Spec) Position() plan.Position {
+	if s.Placement == nil {
+		return plan.Anywhere
+	}
+	return cmp.Or(s.Placement.Position, plan.Anywhere)
+}
+
+// Anchor is that of Placement, or nil.
+func (s *Spec) Anchor() *match.Ref {
+	if s.Placement == nil {
+		return nil
+	}
+	return s.Placement.Anchor
+}
+
+// SortsForeign reports whether every foreign item is treated as a ref.
+func (s *Spec) SortsForeign() bool { return s.SortBy != nil && s.SortBy.IncludeForeign }
+
+// HasSecret reports whether any item is secret, even in part.
+func (s *Spec) HasSecret() bool {
+	return slices.ContainsFunc(s.Items, func(i Item) bool { return i.isSecret() })
+}
+
+// Known reports whether the program is known in full.
+func (p *Program) Known() bool {
+	return p.Unidentified == 0 && !slices.ContainsFunc(p.Items, func(i Item) bool { return len(i.Unknown) > 0 })
+}
+
+// Ordered reports whether the order of the items counts.
+func (p *Program) Ordered() bool { return !p.IgnoreOrder && p.Model.Ordering != target.Unordered }
+
+// Written returns the item as the user wrote it.
+func (p *Program) Written(declared index.Declared) *Item { return &p.Items[p.written[declared]] }
+
+// Drops reports whether some owned item is no longer declared.
+func (p *Program) Drops(records []state.Record) bool {
+	declared := make(map[state.Key]bool, len(p.Declared))
+	for i := range p.Declared {
+		declared[p.Declared[i].Key] = true
+	}
+	return slices.ContainsFunc(records, func(r state.Record) bool { return !declared[r.Key] })
+}
+
+// SecretID reports whether the id of a declared item may be derived from a secret.
+func (p *Program) SecretID(declared index.Declared, id string) bool {
+	d, item := &p.Declared[declared], p.Written(declared)
+	switch {
+	case !d.Secret:
+		return false
+	case d.Ref != nil:
+		return true
+	case p.Model.NoIDs || p.Model.Partitions != nil:
+		return p.Model.Name(item.Public(d.Value)) != d.Name
+	default:
+		return slices.ContainsFunc(item.Secret, func(field string) bool { return value.Text(item.Value[field]) == id })
+	}
+}
+
+// Public returns those fields of v that the item has in clear.
+func (i *Item) Public(v value.Object) value.Object {
+	out := maps.Clone(v)
+	maps.DeleteFunc(out, func(field string, _ any) bool { return i.Value[field] == nil || slices.Contains(i.Secret, field) })
+	return out
+}
+
+// SameItems reports whether two programs declare the same items, secrets included.
+func SameItems(a, b *Program) bool { return slices.Equal(a.digest(), b.digest()) }
+
+func (p *Program) digest() []string {
+	digest := make([]string, len(p.Declared))
+	for i := range index.Declared(len(p.Declared)) {
+		d := &p.Declared[i]
+		digest[i] = d.Partition + "\x00" + p.Written(i).Key + "\x00" + value.Canonical(p.Model.Compared(d.Value))
+		if d.Ref != nil {
+			digest[i] += d.Ref.Name + "\x00" + d.Ref.ID
+		}
+	}
+	if !p.Ordered() {
+		slices.Sort(digest)
+	}
+	return digest
+}
+
+func (p *Program) checkPlacement(faults *diag.List) {
+	pl, position := p.Placement, p.Position()
+	if pl == nil {
+		return
+	}
+	anchored := position == plan.Before || position == plan.After
+	faults.If(p.Model.Ordering == target.Unordered, "placement", "this target has no order; leave [[placement]] out")
+	faults.If(anchored && pl.Anchor == nil, "placement.anchor", "before and after need an anchor; give the name or id of a foreign item")
+	faults.If(!anchored && pl.Anchor != nil, "placement.anchor", "only before and after take an anchor; set [[position]] to one of them, or leave the anchor out")
+	faults.If(!anchored && pl.Directly, "placement.directly", "only before and after take it; leave it out")
+	faults.If(pl.Anchor != nil && (pl.Anchor.Name == "") == (pl.Anchor.ID == ""), "placement.anchor", "give either [[name]] or [[id]]")
+	faults.If(anchored && p.Authoritative, "placement.anchor", "[[authoritative]] would delete the anchor; declare it as a ref in its place instead")
+	faults.If(position != plan.Anywhere && p.IgnoreOrder, "placement", "with [[order]]: ignore nothing is moved; leave one of them out")
+}

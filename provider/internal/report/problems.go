@@ -1,0 +1,103 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
+)
+
+// Problems returns what keeps the plan from being carried out, or nil.
+func (r Report) Problems() error {
+	var errs []error
+	for i, problem := range r.plan.Problems {
+		if i == match.MaxFaults {
+			errs = append(errs, errors.New("and more faults"))
+			break
+		}
+		err := r.problem(problem)
+		if !slices.ContainsFunc(errs, func(known error) bool { return known.Error() == err.Error() }) {
+			errs = append(errs, err)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// MissingError is the error for a plan whose refs or anchor are not in the list.
+func (r Report) MissingError() error {
+	return diag.New(diag.Missing, "not in the list: %s; make it first (with [[dependsOn]], if this program makes it), or correct the name%s",
+		strings.Join(r.Missing(), ", "), strings.Join(append([]string{""}, r.lookalikes()...), "\n"))
+}
+
+func (r Report) problem(problem engine.Problem) error {
+	m := r.plan.Program.Model
+	switch p := problem.(type) {
+	case engine.Unmatched:
+		return r.unmatched(p.Fault)
+	case engine.StillNeeded:
+		return diag.New(diag.Conflict, "conflict: this resource would delete %s, which %s has as a ref or an anchor; "+
+			"take it out there, or give it a value there to keep it", r.Label(p.Item), p.By)
+	case engine.ServerAdded:
+		return diag.New(diag.Invalid, "%s was made, but reads back with other content in %s; declare it as the server stores it, or %s",
+			r.declared(p.Declared), strings.Join(p.Fields, ", "), m.ServerFieldsHint)
+	case engine.BeyondFixedRow:
+		return diag.At("placement", "no item can go beyond the fixed row that is the anchor; use its other side")
+	case engine.NoSortField:
+		return diag.At("sortBy.field", "no item has the field %q; use the vendor's name for it", r.plan.Program.SortBy.Field)
+	case engine.NameTaken:
+		return diag.New(diag.Conflict, "the name of %s is taken by %s, and names are unique in this list; choose another", r.Label(p.Item), r.distinct(p.Holder))
+	case engine.IDTaken:
+		return diag.New(diag.Conflict, "the %s of %s is taken by %s; choose another, or leave it out", m.IDField, r.Label(p.Item), r.Label(p.Holder))
+	case engine.NoRoom:
+		return diag.New(diag.Refused, "no room for %s: %w; widen the range of priorities, or renumber the foreign items around it", r.Label(p.Item), p.Cause)
+	case engine.OpenWindows:
+		windows := make([]string, len(p.Windows))
+		for i, w := range p.Windows {
+			windows[i] = r.window(p.Steps, w)
+		}
+		return diag.New(diag.Refused, "[[safety]] is strict, and this change has a window that no stand-in can close:\n  %s\n"+
+			"make the change in two runs that are each safe, or set [[safety]] to warn", strings.Join(windows, "\n  "))
+	default:
+		panic(fmt.Sprintf("report: no words for %T", problem))
+	}
+}
+
+func (r Report) unmatched(f match.Fault) error {
+	subject := diag.Textf("[[placement.anchor]]")
+	if f.Declared != index.None {
+		subject = diag.Textf("%s", r.declared(f.Declared))
+	} else if f.Record != index.None {
+		subject = diag.Textf("%s", r.record(f.Record))
+	}
+	switch {
+	case f.Kind == match.Ambiguous:
+		return diag.New(diag.Conflict, "%s is ambiguous: it could be %s; declare the exact content of one, refer to one by id, or rename the others",
+			subject, r.candidates(f.Candidates))
+	case f.Kind == match.FixedRow:
+		return diag.New(diag.Invalid, "%s is a fixed row of the system and cannot be moved; leave it out", subject)
+	case f.Kind == match.NotOwned:
+		return diag.New(diag.Conflict, "%s exists already with other content (%s) and is not owned by this resource; "+
+			"set [[adopt]] to take it over, declare it as a ref, or choose another name", subject, strings.Join(f.Fields, ", "))
+	case f.Declared == index.None:
+		return diag.New(diag.Invalid, "%s is %s, which is declared; name an item that is not in [[items]]", subject, r.declared(f.Other))
+	default:
+		return diag.New(diag.Invalid, "%s is the same item as %s; declare it once", subject, r.declared(f.Other))
+	}
+}
+
+func (r Report) candidates(items []index.Item) string {
+	const most = 10
+	var names []string
+	for _, item := range items[:min(len(items), most)] {
+		names = append(names, r.distinct(item))
+	}
+	if len(items) > most {
+		names = append(names, fmt.Sprintf("%d more", len(items)-most))
+	}
+	return strings.Join(names, " or ")
+}
