@@ -1,0 +1,296 @@
+// Package array reads and changes one array in a JSON or YAML file.
+//
+// It promises that a change keeps the bytes of all that it does not change:
+// comments, quoting, anchors and the spelling of numbers, also inside an edited
+// element. Printing a parsed document again cannot keep those, so the parsers
+// only say what stands where, and new text is spliced into the old. The result
+// is parsed once more, and refused unless it holds the wanted list and nothing
+// else in it has changed.
+package array
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
+
+// ScalarField is the one field of a value when the elements are texts or numbers.
+const ScalarField = "value"
+
+// Format says where in a file the array is, and what its elements are.
+type Format struct {
+	YAML      bool // otherwise JSON, with comments and trailing commas
+	Document  int  // of a YAML file, from 0
+	Pointer   value.Path
+	NameField string
+	Scalars   bool
+}
+
+// Normalize returns a declared value, and its faults.
+func (f Format) Normalize(v value.Object) (value.Object, []error) {
+	if !f.Scalars {
+		return v, nil
+	}
+	var faults diag.List
+	for _, field := range value.Keys(v) {
+		if field != ScalarField {
+			faults.Field(field, "with [[target.file.scalars]], a value has only the field %s; remove this one", ScalarField)
+		}
+	}
+	if !isScalar(v[ScalarField]) {
+		faults.Field(ScalarField, "found %s; with [[target.file.scalars]], give a text or a number", value.Kind(v[ScalarField]))
+	}
+	return v, faults
+}
+
+func isScalar(v any) bool {
+	kind := value.Kind(v)
+	return kind == value.Kind("") || kind == value.Kind(0.0)
+}
+
+// Name returns the name of a value.
+func (f Format) Name(v value.Object) string {
+	switch {
+	case f.Scalars:
+		return value.Text(v[ScalarField])
+	case f.NameField == "":
+		return value.Canonical(v)
+	default:
+		return value.Text(v[f.NameField])
+	}
+}
+
+// element returns what stands in the array for an item with this value.
+func (f Format) element(v value.Object) any {
+	if f.Scalars {
+		return v[ScalarField]
+	}
+	return v
+}
+
+// Document is a parsed file.
+type Document struct {
+	format Format
+	data   []byte
+	editor
+	// path is the nodes that the pointer passes, from the root. It ends early
+	// where a key is missing or a value is null.
+	path     []*node
+	elements []any
+	items    []target.Item
+}
+
+// Parse reads a file's bytes, without a byte order mark. If the array is
+// missing, it returns target.ErrNotFound and the document in which With would
+// make it. If the pointer leads astray, the document serves only Siblings.
+func (f Format) Parse(data []byte) (*Document, error) {
+	d := &Document{format: f, data: data}
+	var err error
+	if f.YAML {
+		d.editor, err = parseYAML(string(data), f)
+	} else {
+		d.editor, err = parseJSON(string(data), f)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if d.path, err = d.follow(f.Pointer); err != nil {
+		return d, err
+	}
+	if len(d.path) <= len(f.Pointer) || d.blank {
+		return d, target.ErrNotFound
+	}
+	d.elements, d.items, err = d.read(d.last())
+	return d, err
+}
+
+// Items returns the elements of the array.
+func (d *Document) Items() []target.Item { return d.items }
+
+func (d *Document) last() *node { return d.path[len(d.path)-1] }
+
+// follow returns the nodes that a pointer passes.
+func (d *Document) follow(pointer value.Path) ([]*node, error) {
+	path := []*node{d.root}
+	for depth := 0; ; depth++ {
+		at := path[depth]
+		switch {
+		case at.kind == null:
+			return path, nil
+		case at.kind == alias:
+			return nil, d.errorAt(at.start, "[[target.file.pointer]] leads to an alias, and a change would reach its anchor too; write the content out here")
+		case at.kind != list && (at.kind != object || depth == len(pointer)):
+			return nil, d.errorAt(at.start, "[[target.file.pointer]] does not lead to an array; correct it")
+		case depth == len(pointer):
+			return path, nil
+		}
+		next, err := d.step(at, pointer[depth])
+		if next == nil {
+			return path, err
+		}
+		path = append(path, next)
+	}
+}
+
+// step returns the member of a container that a key or an index names, or nil
+// if it is a key that could be added.
+func (d *Document) step(at *node, key string) (*node, error) {
+	var found *node
+	for i, m := range d.members(at) {
+		if at.kind == object && m.key != key || at.kind == list && strconv.Itoa(i) != key {
+			continue
+		}
+		if found != nil {
+			return nil, d.errorAt(m.start, "the key %q is there twice; remove one", key)
+		}
+		found = m.value
+	}
+	switch {
+	case found != nil:
+		return found, nil
+	case at.kind == list:
+		return nil, d.errorAt(at.start, "the array has no element %q; correct [[target.file.pointer]]", key)
+	case d.inherits(at, key):
+		return nil, d.errorAt(at.start, "the key %q comes from a merge with <<, and a change would reach its anchor too; write it out here", key)
+	}
+	return nil, nil
+}
+
+// read returns the elements of an array, as values and as items.
+func (d *Document) read(array *node) ([]any, []target.Item, error) {
+	members := d.members(array)
+	elements, items := make([]any, len(members)), make([]target.Item, len(members))
+	decode := d.decoder()
+	line, counted := 1, 0
+	for i, m := range members {
+		element, exact, err := decode(m.value)
+		if err != nil {
+			return nil, nil, fmt.Errorf("line %d: %w", d.line(m.start), err)
+		}
+		raw := d.text[m.value.start:m.value.end]
+		v, declarable := element.(value.Object)
+		if d.format.Scalars {
+			v, declarable = value.Object{ScalarField: element}, isScalar(element)
+		}
+		if declarable {
+			items[i] = target.Item{Name: d.format.Name(v), Value: v, Raw: []byte(raw), Opaque: !exact}
+		} else {
+			// No program can own it, but one can name it as a ref or an anchor.
+			items[i] = target.Item{Name: value.Text(element), Value: value.Object{"": raw}, Raw: []byte(raw), Opaque: true}
+		}
+		line, counted = line+strings.Count(d.text[counted:m.start], "\n"), m.start
+		elements[i], items[i].Line = element, line
+	}
+	return elements, items, nil
+}
+
+// Siblings returns, by pointer, the arrays that the pointer would find with
+// another index in one of the places where it has one.
+func (d *Document) Siblings() map[string][]target.Item {
+	var siblings map[string][]target.Item
+	at := d.root
+	for depth, key := range d.format.Pointer {
+		if at.kind != list && at.kind != object {
+			break
+		}
+		for i, m := range d.members(at) {
+			if at.kind != list || strconv.Itoa(i) == key {
+				continue
+			}
+			rest := d.format.Pointer[depth+1:]
+			below := Document{format: d.format, editor: d.editor}
+			below.root = m.value
+			path, err := below.follow(rest)
+			if err != nil || len(path) <= len(rest) {
+				continue
+			}
+			if _, items, err := d.read(path[len(rest)]); err == nil {
+				if siblings == nil {
+					siblings = map[string][]target.Item{}
+				}
+				siblings[spellPointer(slices.Concat(d.format.Pointer[:depth], []string{strconv.Itoa(i)}, rest))] = items
+			}
+		}
+		if at, _ = d.step(at, key); at == nil {
+			break
+		}
+	}
+	return siblings
+}
+
+var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
+
+func spellPointer(pointer value.Path) string {
+	var text strings.Builder
+	for _, key := range pointer {
+		text.WriteString("/" + pointerEscaper.Replace(key))
+	}
+	return text.String()
+}
+
+// With returns the file's bytes with another list in it. If that empties the
+// list, it is written as the note says; see Note.
+func (d *Document) With(rows []target.Row, note string) ([]byte, error) {
+	if len(rows) == 0 && len(d.items) == 0 {
+		return d.data, nil
+	}
+	wanted := make([]any, len(rows))
+	parts := make([]part, len(rows))
+	for i, row := range rows {
+		if row.Value == nil {
+			wanted[i], parts[i] = d.elements[row.From], part{from: row.From}
+			continue
+		}
+		wanted[i] = d.format.element(row.Value)
+		parts[i] = part{from: added, value: wanted[i]}
+		if row.From >= 0 {
+			parts[i] = d.kept(d.last(), row.From, d.elements[row.From], wanted[i])
+		}
+	}
+	var change patch
+	switch {
+	case len(d.items) == 0:
+		change = d.fill(wanted)
+	case len(rows) == 0:
+		change = d.empty(note)
+	default:
+		change = d.splice(d.last(), parts)
+	}
+	data := []byte(d.finish(change))
+	if err := d.verify(data, rows, wanted); err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// verify parses a changed file, and explains why it is not what was meant.
+func (d *Document) verify(data []byte, rows []target.Row, wanted []any) error {
+	after, err := d.format.Parse(data)
+	if errors.Is(err, value.ErrTooDeep) {
+		return err
+	}
+	parsed := err == nil || errors.Is(err, target.ErrNotFound)
+	if parsed && value.Equal(after.elements, wanted) && sameOutside(d, after) {
+		return nil
+	}
+	if err := d.brokenAlias(rows); err != nil {
+		return err
+	}
+	line := d.last().body
+	for i, row := range rows {
+		if parsed && row.From >= 0 && i < len(after.elements) && !value.Equal(after.elements[i], wanted[i]) {
+			line = d.members(d.last())[row.From].start
+			break
+		}
+	}
+	if d.unended && strings.ContainsAny(d.text, "|>") {
+		return d.errorAt(line, "the change would alter a block scalar at the end of the file; end the file with a line break")
+	}
+	return d.errorAt(line, "this cannot be changed without altering other content, such as a block scalar that keeps its blank lines; write it more plainly, or make the change by hand")
+}
