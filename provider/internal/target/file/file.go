@@ -132,7 +132,8 @@ func (f *file) parse(found host.File) (contents, error) {
 	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
 		return c, fmt.Errorf("%s is in UTF-16 or UTF-32; save it as UTF-8", f.describe(c.Path))
 	}
-	if bytes.HasPrefix(data, byteOrderMark) {
+	// To PostgreSQL the mark is part of the first line, and makes it a bad one.
+	if bytes.HasPrefix(data, byteOrderMark) && f.spec.Format != "pgHba" {
 		c.byteOrderMark, data = byteOrderMark, data[len(byteOrderMark):]
 	}
 	document, err := f.format.parse(data)

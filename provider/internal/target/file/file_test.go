@@ -161,7 +161,7 @@ func TestRefusalsLeaveTheFile(t *testing.T) {
 	}{
 		"holds a line break":        {file.Spec{}, "f\n", "A\nB"},
 		"save it as UTF-8":          {file.Spec{}, "\xff\xfef\x00", "A"},
-		"line 2: not valid JSON":    {inRoutes, "{\n// routes\n}", `{"name":"A"}`},
+		"line 2: not valid JSON":    {inRoutes, "{\n'routes': []\n}", `{"name":"A"}`},
 		"does not lead to an array": {inRoutes, `{"routes": {}}`, `{"name":"A"}`},
 		"is there twice":            {inRoutes, `{"routes": [], "routes": []}`, `{"name":"A"}`},
 		"limit of 64 levels":        {inRoutes, `{"routes": [` + strings.Repeat("[", 65) + strings.Repeat("]", 65) + `]}`, `{"name":"A"}`},

@@ -1,8 +1,12 @@
 package file
 
 import (
+	"bytes"
+
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/file/array"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/file/pghba"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
@@ -30,19 +34,85 @@ type document interface {
 // and sets the traits that depend on it. The format is nil if it is not known.
 func formatOf(s Spec, traits *target.Traits) (format, diag.List) {
 	var faults diag.List
-	switch s.formatName() {
-	case "json":
+	name := s.formatName()
+	faults.If(s.Document != 0 && name != "yaml", "document", "only a YAML file has documents; leave it out, or set [[target.file.format]] to yaml")
+	faults.If((s.Pointer != "" || s.NameField != "" || s.Scalars) && (name == "lines" || name == "pgHba"), "format",
+		"[[target.file.pointer]], [[target.file.nameField]] and [[target.file.scalars]] are for an array; set it to json or yaml, or leave them out")
+	switch name {
+	case "json", "yaml":
 		pointer, err := value.ParsePointer(s.Pointer)
 		faults.If(err != nil, "pointer", "%w", err)
-		traits.NameField, traits.ContentNamed = s.NameField, s.NameField == ""
-		return array{pointer, s.NameField}, faults
+		faults.If(s.Document < 0, "document", "documents count from 0; give 0 or more")
+		faults.If(s.Scalars && s.NameField != "", "nameField", "with [[target.file.scalars]] an element is its own name; leave it out")
+		traits.NameField, traits.ContentNamed = s.NameField, s.NameField == "" && !s.Scalars
+		if s.Scalars {
+			traits.NameField = array.ScalarField
+		}
+		return arrayFormat{array.Format{YAML: name == "yaml", Document: max(s.Document, 0), Pointer: pointer, NameField: s.NameField, Scalars: s.Scalars}}, faults
+	case "pgHba":
+		traits.Requests, traits.Meaning = pghba.Requests, pghba.Rules{}
+		return hbaFormat{}, faults
 	case "lines":
-		faults.If(s.Pointer != "" || s.NameField != "", "format",
-			"[[target.file.pointer]] and [[target.file.nameField]] are for JSON; set it to json, or leave them out")
 		traits.NameField = "line"
 		return lines{between: s.Between}, faults
 	default:
-		faults.At("format", "give lines or json")
+		faults.At("format", "give lines, json, yaml or pgHba")
 		return nil, faults
 	}
+}
+
+// arrayFormat is an array in a JSON or YAML file.
+type arrayFormat struct{ array.Format }
+
+func (f arrayFormat) normalize(v value.Object) (value.Object, []error) { return f.Normalize(v) }
+
+func (f arrayFormat) name(v value.Object) string { return f.Name(v) }
+
+func (f arrayFormat) parse(data []byte) (document, error) {
+	doc, err := f.Parse(data)
+	if doc == nil {
+		return nil, err
+	}
+	return arrayDocument{doc}, err
+}
+
+type arrayDocument struct{ *array.Document }
+
+func (d arrayDocument) items() []target.Item { return d.Items() }
+
+func (d arrayDocument) note(earlier string) string { return d.Note(earlier) }
+
+func (d arrayDocument) with(list []target.Row, note string, destroy bool) ([]byte, error) {
+	if !destroy {
+		note = "" // An update to no items leaves an empty list, which a refresh can find.
+	}
+	return d.With(list, note)
+}
+
+// hbaFormat is PostgreSQL's pg_hba.conf.
+type hbaFormat struct{}
+
+func (hbaFormat) normalize(v value.Object) (value.Object, []error) { return pghba.Normalize(v) }
+
+func (hbaFormat) name(v value.Object) string { return pghba.Name(v) }
+
+func (hbaFormat) parse(data []byte) (document, error) {
+	if bytes.Count(data, []byte("\n")) > maxLines {
+		return nil, diag.New(diag.Refused, "the file has more than the limit of %d lines; move some into an included file", maxLines)
+	}
+	return hbaDocument{pghba.Parse(data)}, nil
+}
+
+type hbaDocument struct{ *pghba.Document }
+
+func (d hbaDocument) items() []target.Item { return d.Items() }
+
+func (hbaDocument) note(string) string { return "" }
+
+func (d hbaDocument) with(list []target.Row, _ string, destroy bool) ([]byte, error) {
+	// A destroy has no way to declare a rule, so it may leave a file without one.
+	if err := d.CheckLoads(list); err != nil && !destroy {
+		return nil, err
+	}
+	return d.With(list)
 }

@@ -18,7 +18,7 @@ import (
 // Spec is `target.file`.
 type Spec struct {
 	Path      string   `json:"path" locates:"true"`
-	Format    string   `json:"format" enum:"lines,json"`
+	Format    string   `json:"format" enum:"lines,json,yaml,pgHba"`
 	Pointer   string   `json:"pointer"`
 	NameField string   `json:"nameField"`
 	Document  int      `json:"document"`

@@ -115,6 +115,10 @@ func (d *Document) Items() []target.Item { return d.items }
 
 func (d *Document) last() *node { return d.path[len(d.path)-1] }
 
+func (d *Document) hasList() bool {
+	return len(d.path) > len(d.format.Pointer) && d.last().kind == list
+}
+
 // follow returns the nodes that a pointer passes.
 func (d *Document) follow(pointer value.Path) ([]*node, error) {
 	path := []*node{d.root}
@@ -237,7 +241,7 @@ func spellPointer(pointer value.Path) string {
 // With returns the file's bytes with another list in it. If that empties the
 // list, it is written as the note says; see Note.
 func (d *Document) With(rows []target.Row, note string) ([]byte, error) {
-	if len(rows) == 0 && len(d.items) == 0 {
+	if len(rows) == 0 && len(d.items) == 0 && (note == "" || !d.hasList()) {
 		return d.data, nil
 	}
 	wanted := make([]any, len(rows))
@@ -255,10 +259,10 @@ func (d *Document) With(rows []target.Row, note string) ([]byte, error) {
 	}
 	var change patch
 	switch {
-	case len(d.items) == 0:
-		change = d.fill(wanted)
 	case len(rows) == 0:
 		change = d.empty(note)
+	case len(d.items) == 0:
+		change = d.fill(wanted)
 	default:
 		change = d.splice(d.last(), parts)
 	}

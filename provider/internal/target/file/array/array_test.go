@@ -178,6 +178,14 @@ func TestAnEmptiedListLooksAsItDid(t *testing.T) {
 			emptied, err := full.With(nil, full.Note(doc.Note("")))
 			require.NoError(t, err, "%q", filled)
 			require.Equal(t, text, string(emptied), "from %q", filled)
+
+			// The look comes back also after the list has been a plain [] for a while.
+			emptied, err = full.With(nil, "")
+			require.NoError(t, err, "%q", filled)
+			plain := parse(t, c.format, string(emptied))
+			restored, err := plain.With(nil, plain.Note(doc.Note("")))
+			require.NoError(t, err, "%q", emptied)
+			require.Equal(t, text, string(restored), "from %q", emptied)
 		}
 	}
 }

@@ -38,8 +38,8 @@ func keptBut(members []member, dropped *node) []part {
 	return parts
 }
 
-// Note returns how the list is written if it is empty or missing, and else the
-// earlier note. A note holds none of the file's content, and is "" for a plain [].
+// Note returns how the list is written if it is empty or missing. For a filled list
+// or a plain [], it returns the earlier note. A note holds none of the file's content.
 func (d *Document) Note(earlier string) string {
 	if len(d.items) > 0 || len(d.path) == 0 {
 		return earlier
@@ -50,7 +50,7 @@ func (d *Document) Note(earlier string) string {
 		text = emptyText(at)
 	}
 	if d.blank && !d.isYAML || at.kind == list && text == emptyText(at) {
-		return ""
+		return earlier
 	}
 	return strconv.Itoa(depth) + ":" + text
 }
@@ -73,10 +73,12 @@ func (d *Document) empty(note string) patch {
 		return change
 	case at.block:
 		return d.collapse(at, text)
-	case isBlank(strings.Trim(change.text, "[]{}")):
-		return patch{at.lead, at.end, text}
-	default: // comments are left between the brackets
+	case !isBlank(strings.Trim(change.text, "[]{}")): // comments are left between the brackets
 		return change
+	case text == "" && at.parent == nil && d.canExpand(at): // the value has a line of its own
+		return patch{at.lead, d.nextLine(at.end), ""}
+	default:
+		return patch{at.lead, at.end, text}
 	}
 }
 

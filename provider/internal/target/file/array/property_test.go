@@ -81,17 +81,16 @@ func deleteNew(t testing.TB, f array.Format, filled []byte, rows []target.Row, n
 	return string(restored)
 }
 
-func forRandomFiles(t *testing.T, check func(g *generator, f array.Format, text string)) {
+func forRandomFiles(check func(g *generator, f array.Format, text string)) {
 	for seed := range uint64(1500) {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), anchors: seed%3 == 0}
 		f, text := g.file(seed%3 < 2)
-		t.Log("seed", seed)
 		check(g, f, text)
 	}
 }
 
 func TestAddingAndDeletingGivesBackTheSameBytes(t *testing.T) {
-	forRandomFiles(t, func(g *generator, f array.Format, text string) {
+	forRandomFiles(func(g *generator, f array.Format, text string) {
 		doc := parse(t, f, text)
 		rows := g.withNew(keepAll(doc))
 		filled, err := doc.With(rows, "")
@@ -102,7 +101,7 @@ func TestAddingAndDeletingGivesBackTheSameBytes(t *testing.T) {
 
 func TestAnyChangeGivesTheWantedListAndKeepsTheRest(t *testing.T) {
 	made, refused := 0, 0
-	forRandomFiles(t, func(g *generator, f array.Format, text string) {
+	forRandomFiles(func(g *generator, f array.Format, text string) {
 		list, rest := meaning(t, f, text)
 		doc := parse(t, f, text)
 		rows := keepAll(doc)

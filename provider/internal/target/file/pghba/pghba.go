@@ -103,7 +103,7 @@ func parseLine(text string) line {
 }
 
 func (l line) item() target.Item {
-	item := target.Item{Value: l.value, Raw: []byte(l.text)}
+	item := target.Item{Value: l.value, Raw: []byte(l.text), Line: l.number}
 	if l.role != rule {
 		first, _, _ := strings.Cut(l.text, "\n")
 		item.Name, item.Value, item.Opaque = strings.TrimRight(first, "\r"), value.Object{"": l.text}, true
