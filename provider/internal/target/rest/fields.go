@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/firstmatch"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
@@ -19,6 +21,8 @@ type fields struct {
 	server, writeOnly, sets, comments value.Paths
 	marks                             []mark
 	described                         map[string]target.Field
+	decides                           *impact.Requests // nil without firstMatch
+	rules                             impact.Rules
 	// hidden are left out of values, since the engine knows of top-level fields only.
 	hidden value.Paths
 	// exact holds also where content is the identity: otherwise {action: deny}
@@ -83,9 +87,17 @@ func newFields(s Spec, f *faults) fields {
 		}
 	}
 	if m := s.FirstMatch; m != nil {
-		f.If(m.VerdictField == "", "firstMatch.verdictField", "give the field that says what happens on a match")
-		d.verdict, d.comments = f.path("firstMatch.verdictField", m.VerdictField), f.paths("firstMatch.commentFields", m.CommentFields)
+		d.verdict, _ = value.ParsePath(m.VerdictField)
+		for _, text := range m.CommentFields {
+			path, _ := value.ParsePath(text)
+			d.comments = append(d.comments, path)
+		}
 	}
+	var described []error
+	d.decides, d.rules, described = firstmatch.New(s.FirstMatch, firstmatch.Content{
+		Meaningless: slices.Concat(d.server, d.writeOnly, value.Paths{d.order, d.serverID()}), Defaults: d.sets.AsSets(s.FieldDefaults),
+	})
+	f.List = append(f.List, described...)
 	d.describeFields(s, f)
 	return d
 }
@@ -116,6 +128,14 @@ func (d *fields) describeFields(s Spec, f *faults) {
 	if d.order != nil {
 		d.hidden = append(d.hidden, d.order)
 	}
+}
+
+// serverID is the id's path, or nil if the id is the name, which users choose.
+func (d *fields) serverID() value.Path {
+	if d.idIsName() {
+		return nil
+	}
+	return d.id
 }
 
 func (d *fields) idIsName() bool { return d.id != nil && slices.Equal(d.id, d.name) }

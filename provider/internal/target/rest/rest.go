@@ -135,6 +135,7 @@ func (l *list) describe() target.Traits {
 	if s.Commit != nil {
 		t.Activator = l
 	}
+	t.Requests, t.Meaning = l.decides, l.rules
 	if s.FirstMatch != nil {
 		t.Rules = &l.fields
 	}

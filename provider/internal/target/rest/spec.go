@@ -10,7 +10,10 @@
 // which the engine compares, and as raw JSON, from which writes are built.
 package rest
 
-import "github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+import (
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/firstmatch"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
 
 // The values of Spec.Ordering.
 const (
@@ -51,14 +54,14 @@ type Spec struct {
 	Replace      *Request `json:"replace,omitempty"`
 	Commit       *Request `json:"commit,omitempty"`
 
-	ImmutableFields []string     `json:"immutableFields,omitempty"`
-	ServerFields    []string     `json:"serverFields,omitempty"`
-	WriteOnlyFields []string     `json:"writeOnlyFields,omitempty"`
-	SetFields       []string     `json:"setFields,omitempty"`
-	FieldDefaults   value.Object `json:"fieldDefaults,omitempty"`
-	Exact           bool         `json:"exact,omitempty"`
-	FixedRows       *FixedRows   `json:"fixedRows,omitempty"`
-	FirstMatch      *FirstMatch  `json:"firstMatch,omitempty"`
+	ImmutableFields []string         `json:"immutableFields,omitempty"`
+	ServerFields    []string         `json:"serverFields,omitempty"`
+	WriteOnlyFields []string         `json:"writeOnlyFields,omitempty"`
+	SetFields       []string         `json:"setFields,omitempty"`
+	FieldDefaults   value.Object     `json:"fieldDefaults,omitempty"`
+	Exact           bool             `json:"exact,omitempty"`
+	FixedRows       *FixedRows       `json:"fixedRows,omitempty"`
+	FirstMatch      *firstmatch.Spec `json:"firstMatch,omitempty"`
 }
 
 // Request is one kind of write.
@@ -101,12 +104,6 @@ type FixedRows struct {
 	When     value.Object `json:"when,omitempty"`
 	First    bool         `json:"first,omitempty"`
 	Implicit bool         `json:"implicit,omitempty"`
-}
-
-// FirstMatch says what the items of a first-match list mean.
-type FirstMatch struct {
-	VerdictField  string   `json:"verdictField,omitempty"`
-	CommentFields []string `json:"commentFields,omitempty"`
 }
 
 // Config is the provider's config for it.
