@@ -95,6 +95,7 @@ func New(j Job) *Loop {
 		}
 		l.query.Partitions = slices.Compact(slices.Sorted(slices.Values(l.query.Partitions)))
 	}
+	l.query.Spellings = spellings(j)
 	l.wait = backoff.NewExponentialBackOff()
 	l.wait.InitialInterval, l.wait.Multiplier = cmp.Or(j.RetryWait, 250*time.Millisecond), 2
 	return l
@@ -103,6 +104,7 @@ func New(j Job) *Loop {
 // Look reads the list, and returns what a plan for it needs. It writes nothing.
 func Look(ctx context.Context, j Job) (engine.Situation, error) {
 	l := New(j)
+	l.query.Spellings.MayWrite = false
 	err := l.read(ctx)
 	l.situation.Neighbours = j.Others.Resolve(l.situation.Live)
 	return l.situation, err

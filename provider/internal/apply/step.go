@@ -2,7 +2,6 @@ package apply
 
 import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
@@ -13,19 +12,12 @@ func (r *progress) next() target.Step {
 	if !p.AtOnce() {
 		return r.spell(&p.Steps[r.accepted])
 	}
-	commit := target.Step{Op: target.Commit}
-	if r.model.Ordering == target.Unordered {
-		for i := range p.Steps {
-			commit.Steps = append(commit.Steps, r.spell(&p.Steps[i]))
-		}
-		return commit
+	if r.model.Ordering == target.ByRewrite {
+		return p.Rewrite()
 	}
-	commit.List = make([]target.Row, len(p.Wanted))
-	for at, i := range p.Wanted {
-		commit.List[at] = target.Row{From: index.None, Value: p.Items[i].Value}
-		if p.IsLive(i) {
-			commit.List[at].From, commit.List[at].Changed = int(i), p.Items[i].Changed
-		}
+	commit := target.Step{Op: target.Commit}
+	for i := range p.Steps {
+		commit.Steps = append(commit.Steps, r.spell(&p.Steps[i]))
 	}
 	return commit
 }

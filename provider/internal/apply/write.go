@@ -43,6 +43,9 @@ func (l *Loop) Write(ctx context.Context, p *engine.Plan) error {
 	l.situation.Records = ledger.Book(p, ledger.Account{
 		Accepted: r.progress.accepted, Next: outcome, IDs: r.progress.ids(), ReadBack: l.situation.Live, WasRead: err == nil,
 	})
+	if err == nil && p.Program.Model.MoveRemakes {
+		rebind(l.situation.Records, p.Live, l.situation.Live)
+	}
 	l.lastRound = r
 	if err != nil {
 		l.lastPlan = nil

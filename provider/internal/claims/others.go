@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
 // Others is what the other resources wanted of a list at one moment. Its zero value
@@ -15,6 +16,18 @@ type Others struct {
 	demands     []*demand
 	reader      *match.Model // of the target that reads the list
 	replacement string       // the owner whose refs count as owned
+}
+
+// Values returns the values that they declare.
+func (o Others) Values() (values []value.Object) {
+	for _, w := range o.demands {
+		for i := range w.Items {
+			if w.Items[i].Ref == nil {
+				values = append(values, w.Items[i].Value)
+			}
+		}
+	}
+	return values
 }
 
 // Resolve says what they want of each item of one read.

@@ -30,6 +30,7 @@ func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.P
 		log.Info("the plan is not known yet, since the target or an option is not; if the target turns out to be another list, the items move to it")
 		return nil, nil
 	}
+	job.Others = c.provider.claims.Others(c.owner.ID, job.Program.Model)
 	situation, err := apply.Look(ctx, job)
 	if errors.Is(err, target.ErrNotFound) {
 		log.Warn(c.show(err).Error() + mayBeMade)
@@ -46,9 +47,11 @@ func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.P
 	words := job.Policy.Of(p)
 	if !job.Program.Known() {
 		log.Warn(provisional(job.Program))
+	} else if situation.Snapshot.Provisional {
+		log.Warn("some values cannot be compared with the list yet, so the plan is provisional")
 	}
 	switch err := words.Problems(); {
-	case err != nil && job.Program.Known():
+	case err != nil && job.Program.Known() && !situation.Snapshot.Provisional:
 		return nil, err
 	case err != nil:
 		log.Warn(c.show(err).Error())

@@ -34,7 +34,7 @@ func Decide(p *program.Program, s Situation) *Plan {
 		b.rules = p.Model.Rules
 	}
 	b.HasSecret = p.HasSecret() || s.Neighbours.Secret || slices.ContainsFunc(s.Records, func(r state.Record) bool { return r.Secret })
-	for _, phase := range []func(){b.match, b.checkNeeded, b.checkServerAdded, b.want, b.schedule} {
+	for _, phase := range []func(){b.match, b.checkNeeded, b.checkServerAdded, b.want, b.schedule, b.vet} {
 		phase()
 		if b.refused() {
 			b.Steps, b.windows = nil, nil

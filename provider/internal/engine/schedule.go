@@ -43,7 +43,7 @@ func (b *builder) problem(old, wanted []index.Item) plan.Problem {
 	for i := range index.Item(len(b.Items)) {
 		item := &b.Items[i]
 		foreign := b.IsLive(i) && item.Declared == index.None && !item.Doomed
-		p.Items[i] = plan.Item{Priority: item.Listed.Priority, Pinned: item.Listed.Fixed || foreign && !b.Program.SortsForeign()}
+		p.Items[i] = plan.Item{Priority: item.Listed.Priority, Pinned: item.Listed.Fixed || foreign && !b.Program.SortsForeign(), Heavy: b.cannotBeRemade(i)}
 	}
 	return p
 }

@@ -120,7 +120,7 @@ func (b *builder) itemsByTag() map[string]index.Item {
 func (b *builder) weight(item index.Item) int {
 	outweighs := len(b.ItemOf) + 1
 	switch {
-	case b.Neighbours.of(item).Ordered:
+	case b.Neighbours.of(item).Ordered, b.cannotBeRemade(item):
 		return outweighs * outweighs
 	case b.IsLive(item) && b.WillOwn(item) && b.RecordOf(item) == nil:
 		return 1

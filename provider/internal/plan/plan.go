@@ -39,6 +39,7 @@ type Problem struct {
 // Item is what the planner must know of an item.
 type Item struct {
 	Pinned   bool // it is in both lists and must not be written
+	Heavy    bool // it moves only if no number of other moves can spare it
 	Edit     Timing
 	Priority int64
 }
@@ -128,6 +129,9 @@ func classify(p Problem) *course {
 	c.stays = heaviest(p.New, at, len(c.landed), func(item int) int {
 		if at[item] == None || was[item] != will[item] {
 			return 0
+		}
+		if p.Items[item].Heavy {
+			return n
 		}
 		return 1
 	})

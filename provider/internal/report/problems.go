@@ -55,6 +55,13 @@ func (r Report) problem(problem engine.Problem) error {
 		return diag.New(diag.Conflict, "the %s of %s is taken by %s; choose another, or leave it out", m.IDField, r.Label(p.Item), r.Label(p.Holder))
 	case engine.NoRoom:
 		return diag.New(diag.Refused, "no room for %s: %w; widen the range of priorities, or renumber the foreign items around it", r.Label(p.Item), p.Cause)
+	case engine.RefLosesID:
+		return diag.New(diag.Refused, "%s would have to move, which gives it another id; refer to it by name", r.Label(p.Item))
+	case engine.Vetoed:
+		if p.Item == index.None {
+			return p.Cause
+		}
+		return diag.New(diag.Refused, "%s: %w", r.Label(p.Item), p.Cause)
 	case engine.OpenWindows:
 		windows := make([]string, len(p.Windows))
 		for i, w := range p.Windows {

@@ -190,9 +190,9 @@ type Partitions interface {
 
 // Vetter lets a target with ByRewrite refuse a plan, in the preview as in the update.
 type Vetter interface {
-	// Vet returns why a Commit must not be written. It does no I/O. label gives what
-	// messages call a row.
-	Vet(on Snapshot, commit Step, label func(row int) string) error
+	// Vet returns why a Commit must not be written. It does no I/O. The row is the
+	// one that the error is about, or -1.
+	Vet(on Snapshot, commit Step) (row int, err error)
 }
 
 // Activator puts in force what the writes to a list have only staged.

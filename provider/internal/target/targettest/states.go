@@ -30,7 +30,7 @@ func (w *World) Watched(spec program.Spec) fake.Traffic {
 			require.Empty(w.t, exposed, "from %v to %v, the state %v has a window", w.words(before), w.words(after), w.words(state))
 		}
 	}
-	if w.Traits.Ordering != target.ByCopy && !w.Traits.NoIDs {
+	if w.Traits.Ordering != target.ByCopy && !w.Traits.NoIDs && !w.Traits.MoveRemakes {
 		for _, row := range before {
 			if at := slices.IndexFunc(after, named(row.Name)); at >= 0 {
 				require.Equal(w.t, row.ID, after[at].ID, "the id of %s", row.Name)
