@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"os"
 	"os/exec"
@@ -56,6 +57,7 @@ type Server struct {
 	Bin string
 
 	connections atomic.Int64
+	mostLogins  atomic.Int64
 	running     sync.WaitGroup
 
 	mu  sync.Mutex
@@ -76,6 +78,7 @@ func Start(t testing.TB) *Server {
 		Home:  t.TempDir(), Bin: t.TempDir(),
 	}
 	s.Install("sudo", fakeSudo)
+	s.AllowLogins(math.MaxInt32)
 	config := &ssh.ServerConfig{PublicKeyCallback: func(meta ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
 		if meta.User() != s.User || !bytes.Equal(key.Marshal(), s.UserKey.PublicKey().Marshal()) {
 			return nil, errors.New("unknown user or key")
@@ -113,6 +116,9 @@ func (s *Server) Install(name, script string) {
 // Connections counts the logins so far.
 func (s *Server) Connections() int { return int(s.connections.Load()) }
 
+// AllowLogins lets n more clients log in. Later ones find the host down.
+func (s *Server) AllowLogins(n int) { s.mostLogins.Store(s.connections.Load() + int64(n)) }
+
 // CutAt loses the connection at one moment of the n-th command from now, counted
 // from 1. The function that it returns reports whether that has happened, and
 // calls it off if not.
@@ -144,6 +150,10 @@ func (s *Server) nextCut() *cut {
 }
 
 func (s *Server) serve(ctx context.Context, conn net.Conn, config *ssh.ServerConfig) {
+	if s.connections.Load() >= s.mostLogins.Load() {
+		_ = conn.Close()
+		return
+	}
 	_, channels, requests, err := ssh.NewServerConn(conn, config)
 	if err != nil {
 		return
