@@ -36,7 +36,7 @@ func claimAll(t *testing.T, wishes ...wish) error {
 		for name := range strings.SplitSeq(w.refs, "") {
 			spec.Items = append(spec.Items, program.Item{Ref: &match.Ref{Name: name}})
 		}
-		list, _ := file.New(file.Spec{Path: "rules.txt"})
+		list, _ := file.New(file.Spec{Path: "rules.txt"}, nil)
 		p, faults := program.Declare(list, spec)
 		require.Empty(t, faults)
 		owner := fmt.Sprint("owner ", i+1)

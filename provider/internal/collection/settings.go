@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/decode"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/kinds"
@@ -53,6 +54,6 @@ func (p *Provider) Configure(settings Value) error {
 	common, _ := reflect.TypeAssert[commonSettings](decoded.FieldByName("Common"))
 	p.settings = kinds.NewSettings(decoded.FieldByName("Kinds"), os.Getenv)
 	client, err := httpapi.New(httpapi.Options{CABundle: common.CABundle, InsecureHosts: common.InsecureHosts, UserAgent: "pulumi-ordered/" + p.options.Version})
-	p.env = driver.Env{HTTP: client, InsecureHosts: common.InsecureHosts}
+	p.env = driver.Env{HTTP: client, Hosts: host.NewPool(kinds.SettingsOf[host.Config](p.settings), common.InsecureHosts)}
 	return p.show(joinFaults(append(faults, err)), settings)
 }

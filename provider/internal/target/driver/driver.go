@@ -33,8 +33,6 @@ type Env struct {
 	HTTP *httpapi.Client
 	// Hosts holds the SSH connections. Kinds that use it have host.Config as their settings.
 	Hosts *host.Pool
-	// InsecureHosts are the hosts whose identity is not verified.
-	InsecureHosts []string
 }
 
 // NewKind describes a sort of target by its typed functions. parseID may be nil.

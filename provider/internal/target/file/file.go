@@ -26,7 +26,7 @@ import (
 )
 
 // Kind is `target.file`.
-var Kind = driver.NewKind("file", func(s Spec, _ struct{}, env driver.Env) (target.Target, []error) { return Open(s, env.Hosts) }, ParseID)
+var Kind = driver.NewKind("file", func(s Spec, _ host.Config, env driver.Env) (target.Target, []error) { return New(s, env.Hosts) }, ParseID)
 
 type file struct {
 	spec   Spec
@@ -35,11 +35,8 @@ type file struct {
 	hosts  *host.Pool
 }
 
-// New is Open for a file on this machine.
-func New(s Spec) (target.Target, []error) { return Open(s, nil) }
-
-// Open returns the target and the faults of the spec. A local file needs no pool.
-func Open(s Spec, hosts *host.Pool) (target.Target, []error) {
+// New returns the target and the faults of the spec. A local file needs no pool.
+func New(s Spec, hosts *host.Pool) (target.Target, []error) {
 	faults := s.faults()
 	location, err := s.location()
 	faults.If(err != nil && len(faults) == 0, "path", "%w", err)
@@ -55,7 +52,7 @@ func Open(s Spec, hosts *host.Pool) (target.Target, []error) {
 	if format == nil {
 		return nil, faults
 	}
-	f.format = format
+	f.format, f.traits.Activator = format, f
 	return f, faults
 }
 

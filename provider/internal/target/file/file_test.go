@@ -52,7 +52,7 @@ func (o *owner) try(items ...string) error {
 	if o.first {
 		spec.Placement = &program.Placement{Position: plan.First}
 	}
-	f, faults := file.New(o.spec)
+	f, faults := file.New(o.spec, nil)
 	if err := errors.Join(faults...); err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ func start(spec file.Spec) func(t testing.TB) (targettest.Backend, func() target
 }
 
 func open(t testing.TB, spec file.Spec) target.Target {
-	f, faults := file.New(spec)
+	f, faults := file.New(spec, nil)
 	require.Empty(t, faults)
 	return f
 }

@@ -36,6 +36,12 @@ func NewSettings(decoded reflect.Value, getenv func(string) string) Settings {
 	return Settings{decoded}
 }
 
+// SettingsOf returns the settings of the kinds whose Config has this type.
+func SettingsOf[Config any](s Settings) Config {
+	config, _ := reflect.TypeAssert[Config](s.of(driver.Kind{Config: reflect.TypeFor[Config]()}))
+	return config
+}
+
 func (s Settings) of(kind driver.Kind) reflect.Value {
 	if s.all.IsValid() {
 		for _, config := range s.all.Fields() {
