@@ -27,7 +27,7 @@ func (o *provider) diff(ctx context.Context, req p.DiffRequest) (p.DiffResponse,
 	was, will := o.load(req.Urn, req.OldInputs.Delete("items")), o.load(req.Urn, req.Inputs.Delete("items"))
 	o.replacements.remember(req.Urn, was, req.State)
 
-	changes := changedInputs(req, collection.Compare(ctx, was, will, logOf(ctx)))
+	changes := changedInputs(req, collection.Compare(was, will))
 	before, after := req.State.Get(listingKey).WithSecret(false), req.Inputs.Get(listingKey).WithSecret(false)
 	oldItems, newItems := req.OldInputs.Get("items"), req.Inputs.Get("items")
 	switch {

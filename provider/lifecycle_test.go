@@ -3,6 +3,7 @@ package provider_test
 import (
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -189,12 +190,24 @@ func TestAnotherURLForTheSameList(t *testing.T) {
 		})
 		return s.Up()
 	}
+	one.Add(Map{"name": "f"})
 	up(one.URL, Map{"name": "A"}, Map{"name": "B"})
-	require.Contains(t, up(alias.URL, Map{"name": "A", "port": 22}), "taken for the same list")
-	require.Equal(t, []string{"A"}, fake.Names(one.Rows()))
-	up(other.URL, Map{"name": "A"})
+
+	// No two reads are alike, so the lists could not be compared to see that they are one.
+	var reads atomic.Int32
+	one.Before(func(fake.Call) fake.Fault {
+		one.Change(func(rows []fake.Row) []fake.Row {
+			rows[0].Value = value.Path{"hits"}.With(rows[0].Value, float64(reads.Add(1)))
+			return rows
+		})
+		return fake.None
+	})
+	require.NotContains(t, up(alias.URL, Map{"name": "A", "port": 22}), "replace")
+	require.Equal(t, []string{"f", "A"}, fake.Names(one.Rows()))
+
+	require.Contains(t, up(other.URL, Map{"name": "A"}), "another endpoint")
 	require.Equal(t, []string{"A"}, fake.Names(other.Rows()))
-	require.Empty(t, one.Rows())
+	require.Equal(t, []string{"f", "A"}, fake.Names(one.Rows()), "nothing is deleted at the old host")
 }
 
 func TestTriggersSortAgain(t *testing.T) {

@@ -13,7 +13,7 @@ func (r *progress) next() target.Step {
 		return r.spell(&p.Steps[r.accepted])
 	}
 	if r.model.Ordering == target.ByRewrite {
-		return p.Rewrite()
+		return r.completedRewrite()
 	}
 	commit := target.Step{Op: target.Commit}
 	for i := range p.Steps {
@@ -43,6 +43,13 @@ func (r *progress) spell(s *engine.Step) target.Step {
 		step.Value, step.Changed = item.Value, item.Changed
 	case s.Op == target.Create:
 		step.Value, step.Reserved, step.Made = item.Value, r.reserved, r.made
+	case s.Op == target.Move:
+		step.Value = r.completed(s.Item, step.Item.Value)
+	}
+	if s.Purpose == engine.FreeName || s.Purpose == engine.Copy {
+		if completed := r.completed(s.Item, step.Value); completed != nil {
+			step.Value = completed
+		}
 	}
 	return step
 }

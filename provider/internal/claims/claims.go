@@ -24,6 +24,8 @@ type Registry struct {
 	mu     sync.Mutex
 	lists  map[string]*list
 	latest time.Time // of the last claim
+	// stores has the lock of each document that may hold several lists.
+	stores map[string]chan struct{}
 }
 
 // list is one list, or all partitioned ones, whose items are seen from two sides.
@@ -37,7 +39,7 @@ type list struct {
 }
 
 func (r *Registry) list(m *match.Model) *list {
-	address := m.Address
+	address := m.Endpoint + "\x00" + m.Address
 	if m.Partitions != nil {
 		address = ""
 	}
@@ -146,10 +148,13 @@ func (r *Registry) Survivors(owner string, m *match.Model) Others {
 	return Others{demands: r.list(m).others(""), reader: m, replacement: owner}
 }
 
-// Lock waits until no other resource writes to a list.
+// Lock waits until no other resource writes to a list, or to the document that holds it.
 func (r *Registry) Lock(ctx context.Context, m *match.Model) (unlock func(), err error) {
 	r.mu.Lock()
 	writing := r.list(m).writing
+	if m.Store != "" {
+		writing = r.storeLock(m.Store)
+	}
 	r.mu.Unlock()
 	select {
 	case writing <- struct{}{}:
@@ -157,4 +162,14 @@ func (r *Registry) Lock(ctx context.Context, m *match.Model) (unlock func(), err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+func (r *Registry) storeLock(store string) chan struct{} {
+	if r.stores == nil {
+		r.stores = map[string]chan struct{}{}
+	}
+	if r.stores[store] == nil {
+		r.stores[store] = make(chan struct{}, 1)
+	}
+	return r.stores[store]
 }

@@ -1,11 +1,9 @@
 package collection
 
 import (
-	"context"
 	"slices"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
@@ -28,7 +26,7 @@ const (
 
 // Compare tells what has changed from was to will. It is symmetric, since Pulumi
 // asks with the sides reversed on a refresh.
-func Compare(ctx context.Context, was, will *Collection, log Log) Difference {
+func Compare(was, will *Collection) Difference {
 	d := Difference{Inputs: was.options.Differences(will.options), Target: compareTargets(was, will)}
 	if !sameTriggers(was.inputs.Field("triggers"), will.inputs.Field("triggers")) {
 		d.Inputs = append(d.Inputs, "triggers")
@@ -37,10 +35,6 @@ func Compare(ctx context.Context, was, will *Collection, log Log) Difference {
 		if will.inputs.Field(name).HasUnknown() && !slices.Contains(d.Inputs, name) {
 			d.Inputs = append(d.Inputs, name)
 		}
-	}
-	if d.Target == Replaced && isAlias(ctx, was, will) {
-		will.masked(log).Warn("the new URL returns the very same items as the old one, so it is taken for the same list, and nothing is deleted at the old URL")
-		d.Target = Adjusted
 	}
 	return d
 }
@@ -82,7 +76,8 @@ func compareTargets(was, will *Collection) TargetChange {
 		return Same
 	case was.outline == nil || will.outline == nil || was.Address() != will.Address():
 		return Replaced
-	case was.outline.Model.Settings != will.outline.Model.Settings || !slices.Equal(was.partitions(), will.partitions()):
+	case was.outline.Model.Endpoint != will.outline.Model.Endpoint,
+		was.outline.Model.Settings != will.outline.Model.Settings || !slices.Equal(was.partitions(), will.partitions()):
 		return Adjusted
 	default:
 		return Same
@@ -94,20 +89,4 @@ func (c *Collection) partitions() []string {
 		return nil
 	}
 	return slices.Sorted(slices.Values(c.outline.Model.Partitions.All()))
-}
-
-// isAlias reports whether two URLs seem to reach one list, which their spelling
-// cannot tell. A replacement would end by deleting its own items there.
-func isAlias(ctx context.Context, was, will *Collection) bool {
-	if was.kind != "rest" || will.kind != "rest" || was.target == nil || will.target == nil {
-		return false
-	}
-	old, err := was.target.List(ctx, target.Query{})
-	if err != nil || len(old.Items) == 0 {
-		return false
-	}
-	next, err := will.target.List(ctx, target.Query{})
-	return err == nil && slices.EqualFunc(old.Items, next.Items, func(a, b target.Item) bool {
-		return a.ID == b.ID && will.outline.Model.Alike(a.Value, b.Value)
-	})
 }

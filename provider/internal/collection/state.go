@@ -59,7 +59,15 @@ func (c *Collection) endpoint() string {
 
 // AtOtherEndpoint reports whether the provider now points elsewhere than when a state was written.
 func (c *Collection) AtOtherEndpoint(s State) bool {
-	return s.Version != 0 && c.outline != nil && s.Endpoint != c.endpoint()
+	if s.Version == 0 || c.outline == nil {
+		return false
+	}
+	if s.Endpoint == "" && c.kind == "rest" {
+		// Release 0.1.0 recorded no endpoint for this target, but the inputs of the state have its URL.
+		was := c.provider.Load(c.owner, s.Inputs)
+		return was.outline != nil && was.endpoint() != c.endpoint()
+	}
+	return s.Endpoint != c.endpoint()
 }
 
 // Outcome is a Collection after an operation.

@@ -81,7 +81,7 @@ func (b *builder) place(i index.Declared) index.Item {
 		item := &b.Items[pair.Live]
 		item.Declared, item.Changed = i, pair.Changed
 		if len(pair.Changed) > 0 {
-			item.Value = b.model.Overlay(item.Listed.Value, declared.Value, pair.Changed)
+			item.Value = b.model.Edited(item.Listed.Value, declared.Value, pair.Changed, b.RecordOf(pair.Live))
 		}
 		return pair.Live
 	case declared.Ref != nil:

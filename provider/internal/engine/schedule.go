@@ -34,8 +34,7 @@ func (b *builder) problem(old, wanted []index.Item) plan.Problem {
 	m := b.model
 	p := plan.Problem{
 		Old: index.Convert[int](old), New: index.Convert[int](wanted), Items: make([]plan.Item, len(b.Items)), Head: b.head, Tail: b.tail,
-		Ordering: m.Ordering, Landing: m.Landing,
-		Range: plan.Range{Min: m.MinPriority, Max: m.MaxPriority, Step: m.PriorityStep},
+		Ordering: m.Ordering, Landing: m.Landing, Range: b.priorityRange(),
 	}
 	if m.Ordering == target.ByRewrite || m.Ordering == target.ByCopy {
 		p.Landing = target.LandsInPlace

@@ -35,7 +35,7 @@ func (b *builder) want() {
 	})
 	hasField := p.Sorter == nil || program.Sort(p.Sorter, declared, b.sortKey)
 	l.Declared = index.Convert[int](declared)
-	b.Wanted = index.Convert[index.Item](plan.Wanted(l))
+	b.Wanted = index.Convert[index.Item](b.withinPriorities(l, plan.Wanted(l)))
 	sorted := len(declared)
 	if p.SortsForeign() {
 		sorted, hasField = b.sortAll()

@@ -54,7 +54,12 @@ func (m *Model) IsPlaced(v value.Object) bool { return m.Placed == nil || m.Plac
 
 // WithoutIgnored returns what counts of a declared value: if it changes, the item
 // must be written.
-func (m *Model) WithoutIgnored(v value.Object) value.Object { return m.ignore.Without(v) }
+func (m *Model) WithoutIgnored(v value.Object) value.Object {
+	if len(m.ignore) == 0 {
+		return v
+	}
+	return m.Sets.AsSets(m.ignore.Without(v))
+}
 
 // Compared returns what is compared between a declared and a live value: v without
 // the fields that are ignored or write-only.

@@ -141,7 +141,8 @@ func (m *Model) leaves(like, v value.Object, visit func(path string, leaf any)) 
 				walk(path+"."+name, like[name], value.Path{name}.Get(v))
 			}
 		case []any:
-			if len(like) > 0 {
+			// The members of a set may sort in another order once the server has added to them.
+			if len(like) > 0 && len(m.Sets) == 0 {
 				walk(path+"[", like[0], value.Path{"0"}.Get(v))
 			}
 		default:

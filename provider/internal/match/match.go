@@ -104,7 +104,7 @@ func (m *matcher) bind(declared index.Declared, live index.Item) {
 	if m.RecordOf[live] != index.None {
 		r = &m.Records[m.RecordOf[live]]
 	}
-	p.Changed = m.Changed(d.Value, m.Live[live].Value, r)
+	p.Changed = m.ToChange(d.Value, m.Live[live].Value, r)
 	if len(d.Unknown) > 0 {
 		p.Changed = slices.Compact(slices.Sorted(slices.Values(append(p.Changed, d.Unknown...))))
 	}

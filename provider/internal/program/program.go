@@ -168,7 +168,7 @@ func (p *Program) digest() []string {
 	digest := make([]string, len(p.Declared))
 	for i := range index.Declared(len(p.Declared)) {
 		d := &p.Declared[i]
-		digest[i] = d.Partition + "\x00" + p.Written(i).Key + "\x00" + value.Canonical(p.Model.Compared(d.Value))
+		digest[i] = d.Partition + "\x00" + p.Written(i).Key + "\x00" + value.Canonical(p.Model.WithoutIgnored(d.Value))
 		if d.Ref != nil {
 			digest[i] += d.Ref.Name + "\x00" + d.Ref.ID
 		}

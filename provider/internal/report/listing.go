@@ -63,7 +63,7 @@ func listingLine(p *program.Program, declared index.Declared, v value.Object) st
 	case item.SecretKey && len(item.Secret) > 0:
 		return line + secretMark
 	}
-	v = p.Model.Compared(v)
+	v = p.Model.WithoutIgnored(v)
 	if len(item.Secret)+len(item.Unknown) > 0 {
 		v = maps.Clone(v)
 		public := item.Public(v)

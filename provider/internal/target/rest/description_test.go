@@ -135,7 +135,9 @@ func TestOneListHasOneAddress(t *testing.T) {
 		require.NotEqual(t, plain.Settings, same.Settings)
 	}
 	require.NotEqual(t, plain.Address, traits("https://api.example.com/v1/rules?a=2&b=2", "").Address)
-	require.NotEqual(t, plain.Address, traits("https://api.example.org/v1/rules?a=1&b=2", "").Address)
+	otherHost := traits("https://api.example.org/v1/rules?a=1&b=2", "")
+	require.Equal(t, plain.Address, otherHost.Address)
+	require.NotEqual(t, plain.Endpoint, otherHost.Endpoint)
 }
 
 func TestATargetIsUsableWhileItsFieldsAreUnknown(t *testing.T) {

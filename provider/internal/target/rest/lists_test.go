@@ -3,6 +3,7 @@ package rest_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
@@ -176,4 +177,25 @@ func TestAListWithCredentialsFromStackConfig(t *testing.T) {
 	require.Equal(t, fake.Moved(before, 1, 0), server.Rows())
 	require.Equal(t, 1, server.Take().Writes())
 	s.Settled()
+}
+
+func TestANewItemWithNoRoomAboveAForeignOneGoesBelowIt(t *testing.T) {
+	w := world(t, restfake.API{Way: restfake.Priority}, priority)
+	w.Up(w.Spec("A"))
+	w.Make("f")
+	prioritize(w, 100, 101)
+	require.Equal(t, 1, w.Up(w.Spec("A B")).Writes())
+	w.Holds("A f B")
+}
+
+func TestTheHighestPriorityMayComeFirst(t *testing.T) {
+	w := world(t, restfake.API{Way: restfake.Priority, HighestFirst: true}, strings.Replace(priority, "step: 100", "step: 100, highestFirst: true", 1))
+	w.Make("f")
+	w.Up(w.Spec("A B C"))
+	require.Equal(t, []any{999_900.0, 999_800.0, 999_700.0, 999_600.0}, priorities(w))
+	require.Equal(t, 1, w.Watched(w.Spec("C A B")).Writes())
+	require.Equal(t, 1, w.Watched(w.Spec("C X A B")).Writes())
+	w.Holds("f C X A B")
+	w.Destroy()
+	w.Holds("f")
 }

@@ -172,6 +172,19 @@ func TestAnInactiveOktaRuleIsNeverLive(t *testing.T) {
 	require.Equal(t, "ACTIVE", w.Rows()[1].Value["status"])
 }
 
+func TestAnEditKeepsNestedSettingsThatWereNeverDeclared(t *testing.T) {
+	w := targettest.NewWorld(t, oktaHarness)
+	idle, prompt := value.Path{"actions", "signon", "session", "maxSessionIdleMinutes"}, value.Path{"actions", "signon", "factorPromptMode"}
+	w.Up(targettest.Owning(prompt.With(signOnRule("A", 0), "ALWAYS")))
+	w.Change(func(rows []fake.Row) []fake.Row {
+		rows[0].Value = idle.With(rows[0].Value, 5.0)
+		return rows
+	})
+	require.Equal(t, 1, w.Up(w.Spec("A'")).Writes())
+	require.EqualValues(t, 5, idle.Get(w.Rows()[0].Value))
+	require.Nil(t, prompt.Get(w.Rows()[0].Value))
+}
+
 func TestOktaExample(t *testing.T) {
 	t.Parallel()
 	server := startPolicy(t)

@@ -114,10 +114,12 @@ func (l *list) describe() target.Traits {
 		Location: target.Location{
 			ID: "rest:" + origin + l.url.EscapedPath(),
 			// An array is the same list whether the path or the pointer leads to it.
-			Address: strings.Join([]string{"rest", origin + strings.TrimSuffix(l.url.Path, "/") + s.Pointer, l.url.Query().Encode()}, "\x00"),
+			Address: strings.Join([]string{"rest", strings.TrimSuffix(l.url.Path, "/") + s.Pointer, l.url.Query().Encode()}, "\x00"),
 			// A write of one array may send back the whole document, with the others in it.
 			Store:    "rest\x00" + origin + strings.TrimSuffix(l.url.Path, "/"),
 			Settings: string(settings),
+			// The origin is no part of the address, since two names may lead to one server.
+			Endpoint: origin,
 		},
 		Order:    target.Order{FixedFirst: s.FixedRows != nil && s.FixedRows.First},
 		Identity: target.Identity{NoIDs: s.IDField == "", UniqueNames: s.UniqueNames || l.idIsName(), ContentNamed: l.name == nil},

@@ -1,6 +1,7 @@
 package rest_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -40,6 +41,7 @@ func newStub(t testing.TB, handler http.HandlerFunc) *stub {
 	s := &stub{t: t}
 	s.URL, s.client = targettest.Stub(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		s.mu.Lock()
 		s.sent = append(s.sent, sent{strings.TrimSpace(fmt.Sprintf("%s %s %s", r.Method, r.RequestURI, body)), r.Header})
 		s.mu.Unlock()

@@ -1,0 +1,20 @@
+package engine
+
+import (
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+)
+
+func (b *builder) priorityRange() plan.Range {
+	m := b.model
+	return plan.Range{Min: m.MinPriority, Max: m.MaxPriority, Step: m.PriorityStep, HighestFirst: m.HighestFirst}
+}
+
+// withinPriorities sends the items for which a gap between foreign ones has no free
+// number to another gap. A program that sorts foreign items renumbers them instead.
+func (b *builder) withinPriorities(l plan.Layout, wanted []int) []int {
+	if b.model.Ordering != target.ByPriority || b.Program.SortsForeign() {
+		return wanted
+	}
+	return plan.Fit(l, wanted, func(item int) int64 { return b.Items[item].Listed.Priority }, b.priorityRange())
+}
