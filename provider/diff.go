@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
 )
@@ -24,27 +25,35 @@ func (o *provider) diff(ctx context.Context, req p.DiffRequest) (p.DiffResponse,
 	if err := o.core.CheckVersion(old); err != nil {
 		return p.DiffResponse{}, err
 	}
-	was, will := o.load(req.Urn, req.OldInputs.Delete("items")), o.load(req.Urn, req.Inputs.Delete("items"))
+	was, will := o.load(req.Urn, req.OldInputs.Delete("items", "itemsJson")), o.load(req.Urn, req.Inputs.Delete("items", "itemsJson"))
 	o.replacements.remember(req.Urn, was, req.State)
 
 	changes := changedInputs(req, collection.Compare(was, will))
 	before, after := req.State.Get(listingKey).WithSecret(false), req.Inputs.Get(listingKey).WithSecret(false)
-	oldItems, newItems := req.OldInputs.Get("items"), req.Inputs.Get("items")
+	oldItems, newItems := req.OldInputs.Get(itemsInput(req.OldInputs)), req.Inputs.Get(itemsInput(req.Inputs))
 	switch {
-	case slices.Contains(req.IgnoreChanges, "items"):
+	case slices.Contains(req.IgnoreChanges, itemsInput(req.Inputs)):
 	case !before.Equals(after), will.AtOtherEndpoint(old):
 		changes[listingKey] = p.PropertyDiff{Kind: p.Update}
 	case oldItems.HasSecrets() || newItems.HasSecrets():
 		// The listing masks secrets, so it does not show that one has changed.
 		if newItems.HasComputed() || oldItems.HasSecrets() != newItems.HasSecrets() ||
 			!collection.SameItems(o.load(req.Urn, req.OldInputs), o.load(req.Urn, req.Inputs)) {
-			changes["items"] = inputDiff(req, "items")
+			changes[itemsInput(req.Inputs)] = inputDiff(req, itemsInput(req.Inputs))
 		}
 	}
 	if len(changes) == 0 && will.Displaced(logOf(ctx)) {
 		changes[listingKey] = p.PropertyDiff{Kind: p.Update}
 	}
 	return p.DiffResponse{HasChanges: len(changes) > 0, DetailedDiff: changes}, nil
+}
+
+// itemsInput names the input that holds the items.
+func itemsInput(inputs property.Map) string {
+	if inputs.Get("itemsJson").IsNull() {
+		return "items"
+	}
+	return "itemsJson"
 }
 
 // changedInputs returns the diff of all inputs but the items.
@@ -54,7 +63,7 @@ func changedInputs(req p.DiffRequest, difference collection.Difference) map[stri
 		changes[name] = inputDiff(req, name)
 	}
 	// An input that becomes a secret must be stored anew, though it means the same.
-	for name, after := range req.Inputs.Delete("items", listingKey).All {
+	for name, after := range req.Inputs.Delete("items", "itemsJson", listingKey).All {
 		if after.HasSecrets() != req.OldInputs.Get(name).HasSecrets() {
 			changes[name] = inputDiff(req, name)
 		}

@@ -42,7 +42,11 @@ func texts(t *testing.T, patterns ...string) map[string]string {
 func resourcesOf(program Map) (collections []Map) {
 	resources, isProgram := program["resources"].(Map)
 	if !isProgram && program["outputs"] == nil {
-		return []Map{lines("", program)}
+		inputs := lines("", program)
+		if inputs["itemsJson"] != nil {
+			delete(inputs, "items")
+		}
+		return []Map{inputs}
 	}
 	for _, r := range resources {
 		if r := r.(Map); strings.HasSuffix(r["type"].(string), ":Collection") {
@@ -67,6 +71,7 @@ func TestDocs(t *testing.T) {
 				switch language, code := block[1], block[2]; language {
 				case "yaml":
 					checkProgram(t, parse(t, code))
+				case "hcl": // `make test-terraform` has both CLIs validate these
 				case "sh", "text":
 				default:
 					require.Contains(t, sources.String(), code, "code in %q must be an excerpt of an example", language)

@@ -1,8 +1,8 @@
 package claims
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
@@ -26,6 +26,7 @@ type Claim struct {
 	Authoritative bool
 	Ordered       bool
 	Placement     program.Placement
+	AnchorName    string          // for messages; "" if it is hidden
 	Sorter        *program.Sorter // or nil
 }
 
@@ -35,7 +36,7 @@ func Of(owner Owner, p *program.Program) Claim {
 	if p.Placement != nil {
 		c.Placement = *p.Placement
 	}
-	c.Placement.Position = p.Position()
+	c.Placement.Position, c.AnchorName = p.Position(), p.AnchorName()
 	return c
 }
 
@@ -148,7 +149,7 @@ func (w *demand) arrange(names map[string]string) {
 	w.touching = edge.kind == anEnd
 	if pl.Anchor != nil {
 		edge, w.touching = w.identify(&match.Declared{Name: pl.Anchor.Name, Ref: pl.Anchor}, names), pl.Directly
-		w.labels[edge] = strconv.Quote(pl.Anchor.Name + pl.Anchor.ID)
+		w.labels[edge] = cmp.Or(w.AnchorName, "its anchor")
 	}
 	if len(w.order) == 0 {
 		// It holds its place with items that cannot be named.

@@ -35,13 +35,17 @@ type Collection struct {
 
 // Load decodes a Collection's inputs. It does no I/O to the list; Check tells their faults.
 func (p *Provider) Load(owner Owner, inputs Value) *Collection {
+	inputs, jsonFault := program.ExpandItemsJSON(inputs)
 	c := &Collection{provider: p, owner: owner, inputs: inputs, otherSecrets: report.SecretsOf(inputs.Without("items", "triggers"))}
 	c.options, c.known, c.optionFaults = program.ParseOptions(inputs)
+	if jsonFault != nil {
+		c.optionFaults = append(c.optionFaults, jsonFault)
+	}
 	opened := kinds.Open(inputs.Field("target"), p.settings, p.env)
 	c.kind, c.target, c.targetFaults = opened.Kind, opened.Target, opened.Faults
 	c.known = c.known && !inputs.Field("target").HasUnknown()
 	if c.target != nil {
-		c.outline, _ = program.Declare(c.target, c.options.Spec()) // declare finds the same faults
+		c.outline, _ = program.Declare(c.target, c.spec()) // declare finds the same faults
 	}
 	c.declare = sync.OnceValues(c.declareItems)
 	return c
@@ -57,8 +61,15 @@ func (p *Provider) Declare(owner Owner, t target.Target, spec program.Spec) *Col
 	return c
 }
 
+// spec is the list without its items.
+func (c *Collection) spec() program.Spec {
+	spec := c.options.Spec()
+	spec.HideValues = c.provider.options.HideValues
+	return spec
+}
+
 func (c *Collection) declareItems() (*program.Program, []error) {
-	spec, written := c.options.Spec(), c.inputs.Field("items")
+	spec, written := c.spec(), c.inputs.Field("items")
 	var faults diag.List
 	spec.Items, faults = program.ParseItems(written)
 	faults.If(written.IsNull() && c.known && !spec.SortsForeign(), "items", "give the list; for an empty one, write []")
@@ -137,17 +148,23 @@ func (c *Collection) Claimed() bool {
 }
 
 func (c *Collection) show(err error, more ...Value) error {
-	return c.provider.show(err, append(more, c.inputs)...)
+	inputs := append([]Value{c.inputs}, more...)
+	return c.hide(c.provider.show(err, inputs...), inputs...)
 }
 
 // maskedLog is the one exit for messages.
 type maskedLog struct {
 	Log
 	secrets report.Secrets
+	hidden  report.Hidden
 }
 
-func (l maskedLog) Info(text string) { l.Log.Info(l.secrets.Mask(text)) }
+func (l maskedLog) mask(text string) string { return l.hidden.MaskQuoted(l.secrets.Mask(text)) }
 
-func (l maskedLog) Warn(text string) { l.Log.Warn(l.secrets.Mask(text)) }
+func (l maskedLog) Info(text string) { l.Log.Info(l.mask(text)) }
 
-func (c *Collection) masked(log Log) Log { return maskedLog{log, c.otherSecrets} }
+func (l maskedLog) Warn(text string) { l.Log.Warn(l.mask(text)) }
+
+func (c *Collection) masked(log Log) Log {
+	return maskedLog{log, c.otherSecrets, c.hiddenValues(c.inputs)}
+}

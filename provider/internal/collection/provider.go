@@ -16,6 +16,7 @@ import (
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/claims"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/kinds"
@@ -48,6 +49,10 @@ type Options struct {
 	// Spelling gives its name for an input, a path of inputs or an option of its CLI.
 	// The core uses Pulumi's, for which it may be nil.
 	Spelling func(name string) string
+	// HideValues keeps declared values out of messages, entries and drift, for a CLI
+	// that does not say which of them are secret. Keys and names stay, but an item
+	// whose name is its content, such as a line, is called by its place.
+	HideValues bool
 	// Second is the unit of the core's own waits. Zero is a second; tests make it shorter.
 	Second time.Duration
 }
@@ -84,8 +89,23 @@ func (p *Provider) show(err error, inputs ...Value) error {
 	if err == nil {
 		return nil
 	}
-	secrets := append(report.SecretsOf(inputs...), p.settings.Credentials()...)
+	secrets := append(report.SecretsOf(withItems(inputs)...), p.settings.Credentials()...)
 	return shownError{secrets.Mask(diag.Spell(err, p.options.Spelling)), err}
+}
+
+// withItems expands `itemsJson` in each set of inputs.
+func withItems(inputs []Value) []Value {
+	expanded := make([]Value, len(inputs))
+	for i, all := range inputs {
+		expanded[i], _ = program.ExpandItemsJSON(all)
+	}
+	return expanded
+}
+
+// ParseJSONList reads an input that is the text of a JSON array, as `itemsJson` is read.
+func (p *Provider) ParseJSONList(input string, text Value) (Value, error) {
+	list, err := program.ParseJSONList(input, text)
+	return list, p.show(err)
 }
 
 // joinFaults makes one error of the faults of some inputs, or nil of none.

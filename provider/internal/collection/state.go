@@ -91,7 +91,10 @@ type Outcome struct {
 
 // Entry is a declared item and its id, which is its name where there are no ids.
 type Entry struct {
-	Key, ID             string
+	Key, ID string
+	// Place is where the item is written, as in "items[3]". A front end whose CLI cannot
+	// keep an output secret shows it in the place of a secret key or id.
+	Place               string
 	SecretKey, SecretID bool
 }
 
@@ -125,7 +128,7 @@ func (c *Collection) entries(last *engine.Plan) (entries []Entry, allSecret bool
 	for _, item := range last.Found() {
 		declared, id := last.Items[item].Taker, words.ID(item)
 		d := &p.Declared[declared]
-		entries = append(entries, Entry{Key: d.Key.Key, ID: id, SecretKey: d.SecretKey, SecretID: p.SecretID(declared, id)})
+		entries = append(entries, Entry{Key: d.Key.Key, ID: id, Place: p.Place(declared), SecretKey: p.HidesKey(declared), SecretID: p.SecretID(declared, id) || p.HidesIDs()})
 	}
 	return entries, c.inputs.Field("items").IsSecret() || c.inputs.Field("target").HasSecret() && p.Model.Partitions != nil
 }

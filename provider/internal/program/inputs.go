@@ -34,9 +34,10 @@ type ItemInput struct {
 
 // Shape has every input of a Collection but `target`, whose type package kinds makes.
 type Shape struct {
-	Items    []ItemInput `json:"items"`
-	Options  Inputs      `inline:"true"`
-	Triggers []any       `json:"triggers"`
+	Items     []ItemInput `json:"items"`
+	ItemsJSON string      `json:"itemsJson"`
+	Options   Inputs      `inline:"true"`
+	Triggers  []any       `json:"triggers"`
 }
 
 // OptionNames returns the inputs that say how the items are applied.

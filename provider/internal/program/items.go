@@ -86,7 +86,7 @@ func (p *Program) declareItem(t target.Target, i int, faults *diag.List) match.D
 		faults.At(itemPath(i), "the item has no name; give it a [[key]]")
 	}
 	d.SecretKey = item.SecretKey || item.Key == "" && secretName
-	d.Label = label(&d, item, i, secretName)
+	d.Label = label(&d, item, i, secretName, p.hidesName(item, d.Name))
 	return d
 }
 
@@ -104,11 +104,13 @@ func normalize(t target.Target, item *Item, i int, faults *diag.List) value.Obje
 
 // label chooses what every message calls a declared item. It is chosen here, once,
 // because the faults of a program need it before there is any plan.
-func label(d *match.Declared, item *Item, written int, secretName bool) string {
+func label(d *match.Declared, item *Item, written int, secretName, hiddenName bool) string {
 	switch {
 	case d.SecretKey:
 		return itemPath(written) + " (secret)"
-	case item.Key != "" && (secretName || d.Name == "" || value.IsContent(d.Name)):
+	case item.Key == "" && hiddenName:
+		return itemPath(written)
+	case item.Key != "" && (secretName || hiddenName || d.Name == "" || value.IsContent(d.Name)):
 		return value.Quote(item.Key)
 	case item.Ref != nil && item.Ref.ID != "":
 		return "id " + value.Quote(item.Ref.ID)

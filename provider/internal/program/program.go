@@ -32,6 +32,8 @@ type Spec struct {
 	SortBy        *SortBy
 	Strict        bool
 	IgnoreFields  []string
+	// HideValues keeps declared values out of all that is shown; see collection.Options.
+	HideValues bool
 }
 
 // Item is one written item.
@@ -93,7 +95,9 @@ func Declare(t target.Target, spec Spec) (*Program, []error) {
 }
 
 // Emptied returns the program that destroy carries out: the same list, with no item wanted.
-func (p *Program) Emptied() *Program { return &Program{Model: p.Model} }
+func (p *Program) Emptied() *Program {
+	return &Program{Spec: Spec{HideValues: p.HideValues}, Model: p.Model}
+}
 
 // Position is that of Placement, or its default.
 func (s *Spec) Position() plan.Position {

@@ -66,7 +66,7 @@ func (r Report) shadow(f engine.Finding) string {
 	case meant == "" || given == "":
 	case meant == given:
 		return text + "; their verdicts are the same, so it is redundant"
-	case r.plan.HasSecret:
+	case r.plan.HasSecret || r.plan.Program.HideValues:
 		text += "; their verdicts differ"
 	default:
 		text += fmt.Sprintf("; their verdicts differ (%s is meant, %s is given)", meant, given)
@@ -86,7 +86,7 @@ func (r Report) shadow(f engine.Finding) string {
 func (r Report) placement(end, side plan.Position, anchor index.Item) string {
 	text, item := r.policy.Sprintf("[[placement]]: {position: %s}", end), r.plan.Items[anchor].Listed
 	switch {
-	case r.plan.HasSecret:
+	case r.plan.HasSecret || r.hidesName(item):
 		return text
 	case item.Name != "":
 		return fmt.Sprintf("%s or {position: %s, anchor: {name: %q}}", text, side, item.Name)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
@@ -38,6 +39,8 @@ func (r Report) live(i index.Item, secret bool) string {
 	switch {
 	case secret:
 		return place(i) + " (secret)"
+	case r.hidesName(item):
+		return place(i)
 	case item.Name != "":
 		label = value.Quote(item.Name)
 	case item.ID != "":
@@ -55,7 +58,7 @@ func (r Report) live(i index.Item, secret bool) string {
 func (r Report) distinct(i index.Item) string {
 	label := r.live(i, r.plan.HasSecret)
 	switch item := &r.plan.Live[i]; {
-	case r.plan.HasSecret || item.Name == "" && item.ID != "":
+	case r.plan.HasSecret || r.hidesName(item) || item.Name == "" && item.ID != "":
 		return label
 	case item.ID != "":
 		return fmt.Sprintf("%s (id %s)", label, item.ID)
@@ -69,12 +72,14 @@ func (r Report) record(i index.Record) string {
 	if record.Secret {
 		return "an owned item (secret)"
 	}
+	if r.plan.Program.HidesNames() {
+		return "an owned item"
+	}
 	return value.Quote(r.plan.Program.Model.Name(record.Value))
 }
 
 func (r Report) anchor() string {
-	ref := r.plan.Program.Anchor()
-	return "the anchor " + value.Quote(ref.Name+ref.ID)
+	return strings.TrimSpace("the anchor " + r.plan.Program.AnchorName())
 }
 
 // Missing names the refs and the anchor that are not in the list.

@@ -54,7 +54,9 @@ func (s Secrets) with(v value.Marked) Secrets {
 var htmlEscaper = strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`)
 
 // Mask hides each secret, also as it would be quoted or escaped.
-func (s Secrets) Mask(text string) string {
+func (s Secrets) Mask(text string) string { return s.maskAs(text, secretMark) }
+
+func (s Secrets) maskAs(text, mark string) string {
 	var found []string
 	for _, secret := range s {
 		inJSON, inGo := value.Canonical(secret), strconv.Quote(secret)
@@ -71,14 +73,14 @@ func (s Secrets) Mask(text string) string {
 	// The longest go first, since one secret may be part of another.
 	slices.SortFunc(found, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	for _, form := range slices.Compact(found) {
-		text = maskForm(text, form)
+		text = maskForm(text, form, mark)
 	}
 	return strings.ToValidUTF8(text, "\ufffd")
 }
 
 // maskForm spares a short secret within a longer word, which is there by chance:
 // masking "all" in "call" would tell what the secret is.
-func maskForm(text, form string) string {
+func maskForm(text, form, mark string) string {
 	const short = 8
 	isWord := func(r rune, _ int) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	var out strings.Builder
@@ -91,7 +93,7 @@ func maskForm(text, form string) string {
 		if len(form) < short && (isWord(utf8.DecodeLastRuneInString(out.String())) || isWord(utf8.DecodeRuneInString(after))) {
 			out.WriteString(form)
 		} else {
-			out.WriteString(secretMark)
+			out.WriteString(mark)
 		}
 		text = after
 	}

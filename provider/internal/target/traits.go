@@ -74,6 +74,8 @@ type Identity struct {
 	NoIDs bool
 	// NameField is the top-level field that holds the name, if one does.
 	NameField string
+	// NameIsContent says that this field is no label but the whole item, as a line is.
+	NameIsContent bool
 	// IDField is the top-level field in which a value may choose its id, if that
 	// is not NameField.
 	IDField string

@@ -46,14 +46,14 @@ func formatOf(s Spec, traits *target.Traits) (format, diag.List) {
 		faults.If(s.Scalars && s.NameField != "", "nameField", "with [[target.file.scalars]] an element is its own name; leave it out")
 		traits.NameField, traits.ContentNamed = s.NameField, s.NameField == "" && !s.Scalars
 		if s.Scalars {
-			traits.NameField = array.ScalarField
+			traits.NameField, traits.NameIsContent = array.ScalarField, true
 		}
 		return arrayFormat{array.Format{YAML: name == "yaml", Document: max(s.Document, 0), Pointer: pointer, NameField: s.NameField, Scalars: s.Scalars}}, faults
 	case "pgHba":
 		traits.Requests, traits.Meaning = pghba.Requests, pghba.Rules{}
 		return hbaFormat{}, faults
 	case "lines":
-		traits.NameField = "line"
+		traits.NameField, traits.NameIsContent = "line", true
 		return lines{between: s.Between}, faults
 	default:
 		faults.At("format", "give lines, json, yaml or pgHba")
