@@ -71,7 +71,7 @@ func (p *Provider) declarations(ctx context.Context, t target.Target, live []tar
 	var names []string
 	items, taken := []any{}, map[string]bool{}
 	for i, v := range values {
-		if live[i].Fixed || live[i].StandInFor != "" {
+		if live[i].Fixed || live[i].Kept || live[i].StandInFor != "" {
 			continue
 		}
 		normal, faults := t.Normalize(v)

@@ -57,6 +57,9 @@ func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.P
 		log.Warn(c.show(err).Error())
 		return nil, nil
 	}
+	if err := apply.Rehearse(p); err != nil {
+		return nil, err
+	}
 	for _, missing := range words.Missing() {
 		log.Warn(missing + " is not in the list" + mayBeMade)
 	}

@@ -113,7 +113,7 @@ func (b *builder) doom() {
 		case item.Record != index.None:
 			// An item that has moved to another resource is handed over.
 			item.Doomed = b.RecordOf(i).Key.Key == "" || !b.Neighbours.of(i).Owned
-		case b.Program.Authoritative:
+		case b.Program.Authoritative && !item.Listed.Kept:
 			item.Doomed = b.model.Partitions == nil || b.model.Partitions.Holds(item.Listed.ID)
 		case item.Listed.StandInFor != "":
 			// Another owner's stand-in may be all that keeps its window shut.

@@ -35,6 +35,9 @@ func NewModel(t target.Target, ignore []value.Path) *Model {
 
 // Fold returns a name in the form in which names are compared.
 func (m *Model) Fold(name string) string {
+	if m.FoldName != nil {
+		return m.FoldName(name)
+	}
 	if m.Fields[m.NameField].Fold {
 		return strings.ToLower(name)
 	}

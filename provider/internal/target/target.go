@@ -134,6 +134,7 @@ type Item struct {
 	Form string
 
 	Fixed      bool   // a row of the system, which is never written
+	Kept       bool   // no entry but a comment or the like, which is never purged or imported
 	Opaque     bool   // not an object, so no program can declare its value
 	Priority   int64  // with ByPriority
 	Partition  string // with Traits.Partitions

@@ -28,6 +28,7 @@ type Traits struct {
 	Partitions Partitions // nil for a single list
 	Briefer    Briefer    // nil if Fields knows every default
 	Vetter     Vetter     // nil if every list may be written
+	Rehearser  Rehearser  // nil if only a write finds out whether it is refused
 	Activator  Activator  // nil if a write is in force at once
 }
 
@@ -76,6 +77,8 @@ type Identity struct {
 	NameField string
 	// NameIsContent says that this field is no label but the whole item, as a line is.
 	NameIsContent bool
+	// FoldName gives one form to all spellings of a name. Nil leaves them as they are.
+	FoldName func(name string) string
 	// IDField is the top-level field in which a value may choose its id, if that
 	// is not NameField.
 	IDField string
@@ -204,6 +207,13 @@ type Activator interface {
 	// that has nothing to write. So it must be safe to repeat. on is the
 	// snapshot that found the list as wanted.
 	Activate(ctx context.Context, on Snapshot) error
+}
+
+// Rehearser lets a preview foresee that a Commit will be refused.
+type Rehearser interface {
+	// Rehearse returns the refusal that Write would give, as far as it knows it
+	// without I/O.
+	Rehearse(on Snapshot, step Step) error
 }
 
 // Briefer shortens live values for import.

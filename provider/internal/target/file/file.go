@@ -52,7 +52,7 @@ func New(s Spec, hosts *host.Pool) (target.Target, []error) {
 	if format == nil {
 		return nil, faults
 	}
-	f.format, f.traits.Activator = format, f
+	f.format, f.traits.Activator, f.traits.Rehearser = format, f, f
 	return f, faults
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/file/array"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/file/pghba"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/firstmatch"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
@@ -36,8 +37,11 @@ func formatOf(s Spec, traits *target.Traits) (format, diag.List) {
 	var faults diag.List
 	name := s.formatName()
 	faults.If(s.Document != 0 && name != "yaml", "document", "only a YAML file has documents; leave it out, or set [[target.file.format]] to yaml")
-	faults.If((s.Pointer != "" || s.NameField != "" || s.Scalars) && (name == "lines" || name == "pgHba"), "format",
-		"[[target.file.pointer]], [[target.file.nameField]] and [[target.file.scalars]] are for an array; set it to json or yaml, or leave them out")
+	if name == "lines" || name == "pgHba" {
+		faults.If(s.Pointer != "" || s.NameField != "", "format", "[[pointer]] and [[nameField]] are for JSON and YAML; set it to json or yaml, or leave them out")
+		faults.If(s.Scalars, "scalars", "it is for the elements of an array; leave it out, or set [[target.file.format]] to json or yaml")
+		faults.If(s.FirstMatch != nil, "firstMatch", "it describes the elements of an array; leave it out, or set [[target.file.format]] to json or yaml")
+	}
 	switch name {
 	case "json", "yaml":
 		pointer, err := value.ParsePointer(s.Pointer)
@@ -48,9 +52,11 @@ func formatOf(s Spec, traits *target.Traits) (format, diag.List) {
 		if s.Scalars {
 			traits.NameField, traits.NameIsContent = array.ScalarField, true
 		}
+		requests, rules, meaningFaults := firstmatch.New(s.FirstMatch, firstmatch.Content{})
+		traits.Requests, traits.Meaning, faults = requests, rules, append(faults, meaningFaults...)
 		return arrayFormat{array.Format{YAML: name == "yaml", Document: max(s.Document, 0), Pointer: pointer, NameField: s.NameField, Scalars: s.Scalars}}, faults
 	case "pgHba":
-		traits.Requests, traits.Meaning = pghba.Requests, pghba.Rules{}
+		traits.Requests, traits.Meaning, traits.FoldName = pghba.Requests, pghba.Rules{}, pghba.FoldName
 		return hbaFormat{}, faults
 	case "lines":
 		traits.NameField, traits.NameIsContent = "line", true

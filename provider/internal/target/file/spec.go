@@ -13,6 +13,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/firstmatch"
 )
 
 // Spec is `target.file`.
@@ -24,6 +25,8 @@ type Spec struct {
 	Document  int      `json:"document"`
 	Scalars   bool     `json:"scalars"`
 	Between   *Markers `json:"between" locates:"true"`
+
+	FirstMatch *firstmatch.Spec `json:"firstMatch,omitempty"`
 
 	Mode     string    `json:"mode" locates:"true"`
 	Validate []string  `json:"validate" locates:"true"`

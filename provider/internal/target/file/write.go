@@ -38,6 +38,13 @@ func (f *file) Write(ctx context.Context, on target.Snapshot, step target.Step) 
 	return "", w.install(ctx, data)
 }
 
+// Rehearse finds what the format would refuse. It runs no command.
+func (f *file) Rehearse(on target.Snapshot, step target.Step) error {
+	planned, _ := on.Memo.(memo)
+	_, err := f.render(planned.contents, step.List, on.Note, planned.destroy)
+	return err
+}
+
 // Activate does what is left once the list is as wanted: a reload that an earlier
 // run did not finish, or in a destroy the removal of the markers around a list that
 // was empty already. Both are a write that changes no item.

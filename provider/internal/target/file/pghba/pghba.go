@@ -107,6 +107,7 @@ func (l line) item() target.Item {
 	if l.role != rule {
 		first, _, _ := strings.Cut(l.text, "\n")
 		item.Name, item.Value, item.Opaque = strings.TrimRight(first, "\r"), value.Object{"": l.text}, true
+		item.Kept = l.role == remark || l.role == include
 		return item
 	}
 	// A program may not say all that PostgreSQL takes, such as a name that is too long to match.

@@ -10,12 +10,20 @@ import (
 // Name returns the fields of a normalized value that decide what it matches, as
 // they stand in the file.
 func Name(v value.Object) string {
-	if v["type"] == nil || v["database"] == nil || v["user"] == nil {
+	if v["type"] == nil || v["database"] == nil || v["user"] == nil || v["address"] == nil && v["type"] != "local" {
 		return ""
 	}
 	name := value.Text(v["type"]) + " " + databases.spell(v) + " " + users.spell(v)
 	if v["address"] != nil {
 		name += " " + value.Text(v["address"])
+	}
+	return name
+}
+
+// FoldName returns a rule's name as Name spells it, and any other text as it is.
+func FoldName(name string) string {
+	if l := parseLine(name + " reject"); l.role == rule && parseLine(name).role != rule {
+		return Name(l.value)
 	}
 	return name
 }
