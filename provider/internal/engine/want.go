@@ -45,9 +45,9 @@ func (b *builder) want() {
 	}
 }
 
-// sortAll sorts the wanted list around its fixed rows.
+// sortAll sorts the wanted list around its fixed rows and its comments.
 func (b *builder) sortAll() (count int, hasField bool) {
-	isFixed := func(item index.Item) bool { return b.Items[item].Listed.Fixed }
+	isFixed := func(item index.Item) bool { return b.Items[item].Listed.Fixed || b.Items[item].Listed.Kept }
 	sorted := slices.DeleteFunc(slices.Clone(b.Wanted), isFixed)
 	hasField = program.Sort(b.Program.Sorter, sorted, b.sortKey)
 	for i, item := range b.Wanted {

@@ -194,6 +194,7 @@ func (p *Program) checkPlacement(faults *diag.List) {
 	faults.If(!anchored && pl.Anchor != nil, "placement.anchor", "only before and after take an anchor; set [[position]] to one of them, or leave the anchor out")
 	faults.If(!anchored && pl.Directly, "placement.directly", "only before and after take it; leave it out")
 	faults.If(pl.Anchor != nil && (pl.Anchor.Name == "") == (pl.Anchor.ID == ""), "placement.anchor", "give either [[name]] or [[id]]")
-	faults.If(anchored && p.Authoritative, "placement.anchor", "[[authoritative]] would delete the anchor; declare it as a ref in its place instead")
+	anchorIsKept := pl.Anchor != nil && p.Model.NamesKept != nil && p.Model.NamesKept(pl.Anchor.Name+pl.Anchor.ID)
+	faults.If(anchored && p.Authoritative && !anchorIsKept, "placement.anchor", "[[authoritative]] would delete the anchor; declare it as a ref in its place instead")
 	faults.If(position != plan.Anywhere && p.IgnoreOrder, "placement", "with [[order]]: ignore nothing is moved; leave one of them out")
 }

@@ -79,6 +79,8 @@ type Identity struct {
 	NameIsContent bool
 	// FoldName gives one form to all spellings of a name. Nil leaves them as they are.
 	FoldName func(name string) string
+	// NamesKept reports whether a name is that of an item which is Kept. Nil means none is.
+	NamesKept func(name string) bool
 	// IDField is the top-level field in which a value may choose its id, if that
 	// is not NameField.
 	IDField string

@@ -56,7 +56,8 @@ func formatOf(s Spec, traits *target.Traits) (format, diag.List) {
 		traits.Requests, traits.Meaning, faults = requests, rules, append(faults, meaningFaults...)
 		return arrayFormat{array.Format{YAML: name == "yaml", Document: max(s.Document, 0), Pointer: pointer, NameField: s.NameField, Scalars: s.Scalars}}, faults
 	case "pgHba":
-		traits.Requests, traits.Meaning, traits.FoldName = pghba.Requests, pghba.Rules{}, pghba.FoldName
+		traits.Requests, traits.Meaning = pghba.Requests, pghba.Rules{}
+		traits.FoldName, traits.NamesKept = pghba.FoldName, pghba.IsKept
 		return hbaFormat{}, faults
 	case "lines":
 		traits.NameField, traits.NameIsContent = "line", true

@@ -107,7 +107,7 @@ func (l line) item() target.Item {
 	if l.role != rule {
 		first, _, _ := strings.Cut(l.text, "\n")
 		item.Name, item.Value, item.Opaque = strings.TrimRight(first, "\r"), value.Object{"": l.text}, true
-		item.Kept = l.role == remark || l.role == include
+		item.Kept = l.isKept()
 		return item
 	}
 	// A program may not say all that PostgreSQL takes, such as a name that is too long to match.
@@ -115,6 +115,11 @@ func (l line) item() target.Item {
 	item.Name, item.Opaque = Name(l.value), len(faults) > 0
 	return item
 }
+
+func (l line) isKept() bool { return l.role == remark || l.role == include }
+
+// IsKept reports whether a line is a comment, a blank line or an include.
+func IsKept(text string) bool { return parseLine(text).isKept() }
 
 // Items returns the lines of the file. Those that are no rules are named by their text.
 func (d *Document) Items() []target.Item { return d.items }
