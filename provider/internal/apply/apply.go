@@ -53,6 +53,9 @@ type Job struct {
 	Others        claims.Others // what the other resources of the run want
 	Destroy       bool          // a list that does not exist is then no fault
 
+	// SecretTarget says that the target holds a secret, which the names of its ids would give away.
+	SecretTarget bool
+
 	Policy report.Policy // for the words of errors
 	// RetryWait is the first pause after a fault; a quarter of a second if zero.
 	RetryWait time.Duration
@@ -89,6 +92,7 @@ type Loop struct {
 // New prepares a run. It does no I/O.
 func New(j Job) *Loop {
 	l := &Loop{job: j, fewest: math.MaxInt, situation: engine.Situation{Records: j.Records, OtherEndpoint: j.OtherEndpoint}}
+	l.query.Declared = j.Program.Values()
 	if j.Program.Model.Partitions != nil {
 		for _, r := range j.Records {
 			l.query.Partitions = append(l.query.Partitions, r.Partition)
@@ -191,6 +195,9 @@ func (l *Loop) read(ctx context.Context) error {
 	for attempt := 1; ; attempt++ {
 		snapshot, err := l.job.Target.List(ctx, l.query)
 		absent := errors.Is(err, target.ErrNotFound) && (l.job.Destroy || l.job.Program.Model.MadeByWrite)
+		if l.job.SecretTarget {
+			snapshot.Titles = nil
+		}
 		if err == nil || absent {
 			l.query.Earlier, l.query.Created = &snapshot, false
 			l.situation.Live, l.situation.Snapshot, l.situation.Absent = snapshot.Items, snapshot, absent && !l.job.Destroy

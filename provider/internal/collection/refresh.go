@@ -27,6 +27,9 @@ func (c *Collection) Refresh(ctx context.Context, old State, log Log) (Outcome, 
 	}
 	situation.Effort = engine.SkipSafety
 	p := engine.Decide(job.Program, situation)
+	for _, warning := range job.Policy.Of(p).Objections() {
+		c.masked(log).Warn(warning)
+	}
 	records, trouble := ledger.Owned(p), ""
 	if err := job.Policy.Of(p).Problems(); err != nil {
 		// Nothing is forgotten while it is not clear which item is which.

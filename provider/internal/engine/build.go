@@ -29,12 +29,12 @@ type builder struct {
 
 // Decide matches, plans and checks.
 func Decide(p *program.Program, s Situation) *Plan {
-	b := &builder{Plan: &Plan{Program: p, Situation: s}, model: p.Model, rules: s.Snapshot.Rules}
+	b := &builder{Plan: &Plan{Program: withoutLapsed(p, s.Snapshot.Objections), Situation: s}, model: p.Model, rules: s.Snapshot.Rules}
 	if b.rules == nil {
 		b.rules = p.Model.Rules
 	}
 	b.HasSecret = p.HasSecret() || s.Neighbours.Secret || slices.ContainsFunc(s.Records, func(r state.Record) bool { return r.Secret })
-	for _, phase := range []func(){b.match, b.checkNeeded, b.checkServerAdded, b.want, b.schedule, b.vet} {
+	for _, phase := range []func(){b.match, b.checkObjections, b.checkNeeded, b.checkServerAdded, b.want, b.schedule, b.vet} {
 		phase()
 		if b.refused() {
 			b.Steps, b.windows = nil, nil

@@ -39,6 +39,8 @@ type Plan struct {
 	Steps    []Step
 	Changes  []Change
 	Findings []Finding
+	// Objections are those of the target that are warnings.
+	Objections []target.Objection
 	// Missing has the refs that are not in the list, and MissingAnchor says that the anchor is not.
 	Missing       []index.Declared
 	MissingAnchor bool

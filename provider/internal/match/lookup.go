@@ -15,9 +15,10 @@ type entry struct{ partition, text string }
 // lookup finds live items by id, name and content.
 type lookup struct {
 	*Model
-	live   []target.Item
-	byID   map[entry]index.Item
-	byName map[entry][]index.Item
+	live     []target.Item
+	recordOf []index.Record // Result.RecordOf, as it fills
+	byID     map[entry]index.Item
+	byName   map[entry][]index.Item
 	// byContent has a table for each shape of value that was looked up, since
 	// only declared fields are compared.
 	byContent map[string]map[entry][]index.Item
@@ -71,7 +72,7 @@ func (x *lookup) finder(free func(live index.Item) bool) finder {
 func (f finder) equal(partition, name string, want value.Object) index.Item {
 	namesakes := f.named(partition, name)
 	if len(namesakes) <= 1 {
-		if len(namesakes) == 1 && f.free(namesakes[0]) && f.same(want, namesakes[0]) {
+		if len(namesakes) == 1 && f.free(namesakes[0]) && f.isMatch(want, namesakes[0]) {
 			return namesakes[0]
 		}
 		if !f.ContentNamed {
@@ -85,7 +86,7 @@ func (f finder) equal(partition, name string, want value.Object) index.Item {
 		table[key] = candidates
 	}
 	for _, i := range candidates {
-		if f.free(i) && (f.ContentNamed || f.Fold(f.live[i].Name) == f.Fold(name)) && f.same(want, i) {
+		if f.free(i) && (f.ContentNamed || f.Fold(f.live[i].Name) == f.Fold(name)) && f.isMatch(want, i) {
 			return i
 		}
 	}

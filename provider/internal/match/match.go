@@ -65,6 +65,7 @@ type matcher struct {
 func Match(model *Model, in Input) Result {
 	m := &matcher{lookup: newLookup(model, in.Live), Input: in, itemOf: nones[index.Item](len(in.Records))}
 	m.RecordOf, m.Taker = nones[index.Record](len(in.Live)), nones[index.Declared](len(in.Live))
+	m.recordOf = m.RecordOf
 	m.Pairs = slices.Repeat([]Pair{unpaired}, len(in.Declared))
 	m.findOwned()
 	recordByKey := make(map[state.Key]index.Record, len(in.Records))
@@ -104,7 +105,7 @@ func (m *matcher) bind(declared index.Declared, live index.Item) {
 	if m.RecordOf[live] != index.None {
 		r = &m.Records[m.RecordOf[live]]
 	}
-	p.Changed = m.ToChange(d.Value, m.Live[live].Value, r)
+	p.Changed = m.ToChange(d.Value, ownValue(&m.Live[live], d.Value, r), r)
 	if len(d.Unknown) > 0 {
 		p.Changed = slices.Compact(slices.Sorted(slices.Values(append(p.Changed, d.Unknown...))))
 	}
@@ -194,7 +195,7 @@ func (m *matcher) bindRest(recordByKey map[state.Key]index.Record) {
 		r, recorded := recordByKey[d.Key]
 		if !m.TakeOver && (!recorded || m.OtherEndpoint || m.itemOf[r] != index.None) {
 			fault := aboutDeclared(i)
-			fault.Fields = m.Changed(d.Value, m.Live[live].Value, nil)
+			fault.Fields = append(m.Changed(d.Value, m.Live[live].Value, nil), m.undeclared(d.Value, &m.Live[live])...)
 			m.note(NotOwned, fault)
 		}
 		return live

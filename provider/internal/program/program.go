@@ -67,7 +67,8 @@ type Program struct {
 	Unidentified int
 	Sorter       *Sorter // nil without SortBy
 
-	written []int // for each declared item, its index in Items
+	written []int    // for each declared item, its index in Items
+	whole   *Program // nil unless Without made this one
 }
 
 // Declare checks a spec, and returns every fault. The Program is then as good as it can be.
@@ -88,6 +89,9 @@ func Declare(t target.Target, spec Spec) (*Program, []error) {
 		}
 	}
 	p.Model = match.NewModel(t, ignore)
+	if spec.Authoritative {
+		p.Model.GuardForAuthoritative()
+	}
 	p.checkPlacement(&faults)
 	p.checkSort(&faults)
 	p.declareItems(t, &faults)

@@ -30,7 +30,7 @@ func (r Report) Label(i index.Item) string {
 	}
 }
 
-func (r Report) declared(i index.Declared) string { return r.plan.Program.Declared[i].Label }
+func (r Report) declared(i index.Declared) string { return r.titled(&r.plan.Program.Declared[i]) }
 
 func place(item index.Item) string { return fmt.Sprintf("item %d of the list", item+1) }
 
@@ -42,14 +42,14 @@ func (r Report) live(i index.Item, secret bool) string {
 	case r.hidesName(item):
 		return place(i)
 	case item.Name != "":
-		label = value.Quote(item.Name)
+		label = value.Quote(item.Name) + r.Title(item.Name)
 	case item.ID != "":
 		label = "id " + value.Quote(item.ID)
 	default:
 		label = value.Quote(value.Canonical(item.Value))
 	}
 	if item.Partition != "" {
-		label += " on " + item.Partition
+		label += " on " + item.Partition + r.Title(item.Partition)
 	}
 	return label
 }

@@ -23,6 +23,7 @@ const (
 // secrets masked. A line diff of two listings shows a change of order truthfully,
 // which a diff by index cannot.
 func Listing(p *program.Program) string {
+	p = p.Whole()
 	lines := make([]string, len(p.Declared), len(p.Declared)+p.Unidentified)
 	for i := range index.Declared(len(p.Declared)) {
 		lines[i] = listingLine(p, i, p.Declared[i].Value)

@@ -39,6 +39,8 @@ func (r Report) problem(problem engine.Problem) error {
 	switch p := problem.(type) {
 	case engine.Unmatched:
 		return r.unmatched(p.Fault)
+	case engine.Objected:
+		return r.objection(p.Objection)
 	case engine.StillNeeded:
 		return diag.New(diag.Conflict, "conflict: this resource would delete %s, which %s has as a ref or an anchor; "+
 			"take it out there, or give it a value there to keep it", r.Label(p.Item), p.By)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/fortios/fortiosfake"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
 )
 
 // objections returns what a read says of one declared value.
@@ -61,4 +62,39 @@ func TestWhichFieldsAreUnrecognized(t *testing.T) {
 	require.Empty(t, again.Items[0].Unrecognized)
 	require.Equal(t, []string{"later-bits", "later-list", "later-mode", "later-switch"}, again.Items[1].Unrecognized)
 	require.Equal(t, 1, d.Calls()["default"])
+}
+
+func TestAMisspeltRestrictionIsRefusedBeforeAnyWrite(t *testing.T) {
+	t.Parallel()
+	w, d := world(t, fortiosfake.Options{})
+	d.Add(policy("deny-all", catchAll))
+	err := w.Try(t.Context(), targettest.Owning(policy("A"), policy("staff", object{"group": names("staff")})))
+	require.Regexp(t, `"staff": group: .*no such field.*write groups`, err)
+	require.Zero(t, w.Take().Writes())
+}
+
+func TestAnUnknownFieldStopsAnAdoptionButIsNeverReset(t *testing.T) {
+	t.Parallel()
+	later := object{"later-mode": "manual"}
+	w, d := world(t, fortiosfake.Options{Extra: object{"later-mode": "auto"}})
+	d.Add(policy("A", later), policy("B", later), policy("C"))
+	before := d.Rows()
+	spec := targettest.Owning(policy("A"))
+	require.Regexp(t, `"A" exists already with other content \(later-mode\).*adopt`, w.Try(t.Context(), spec))
+
+	spec.Adopt = true
+	w.Up(spec)
+	spec = targettest.Owning(policy("A"), policy("B", later), policy("C"))
+	w.Up(spec)
+	require.False(t, w.Refresh(spec))
+	require.Equal(t, before, d.Rows())
+
+	// Without a name, the row is simply another one.
+	w, d = world(t, fortiosfake.Options{Table: "router/policy", Extra: object{"later-mode": "auto"}})
+	route := object{"output-device": "wan2"}
+	d.Add(with(route, later))
+	before = d.Rows()
+	require.Equal(t, 1, w.Up(targettest.Owning(route)).Writes())
+	w.Destroy()
+	require.Equal(t, before, d.Rows())
 }

@@ -38,9 +38,7 @@ type Spec struct {
 func New(spec Spec, config Config, client *httpapi.Client) (target.Target, []error) {
 	var faults []error
 	tab, err := findTable(spec.Table)
-	if spec.Table == unknownTable.path {
-		tab = unknownTable
-	} else if err != nil {
+	if err != nil {
 		faults = append(faults, diag.At("table", "%w", err))
 	}
 	// Left to the device, it would be the management VDOM, and two spellings of

@@ -109,9 +109,6 @@ var (
 				with(field{role: outcome, preset: "::", respell: address6}, "gateway"),
 		},
 	)
-
-	// unknownTable stands in while a preview does not know the table. It asks nothing of a value.
-	unknownTable = &table{path: "[unknown]"}
 )
 
 func byPath(all ...*table) map[string]*table {

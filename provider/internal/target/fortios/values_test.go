@@ -60,8 +60,6 @@ func TestFaultsInAValue(t *testing.T) {
 	}
 	_, faults := open(t, fortios.Spec{Table: "router/policy"}, fortios.Config{}, nil).Normalize(object{"name": "A"})
 	require.ErrorContains(t, errors.Join(faults...), "name: rows of router/policy have no name; tell them apart by seq-num")
-	_, faults = open(t, fortios.Spec{Table: "[unknown]", VDOM: "[unknown]"}, fortios.Config{}, nil).Normalize(object{"name": "A", "action": "permit"})
-	require.Empty(t, faults)
 }
 
 func TestValuesAtTheLimits(t *testing.T) {

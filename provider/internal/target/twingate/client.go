@@ -19,13 +19,18 @@ import (
 
 // client sends GraphQL. Users' text travels only in variables.
 type client struct {
-	http  *httpapi.Client
-	url   string // it follows the redirect to the network's region, and is kept like an open connection
-	token string
+	http   *httpapi.Client
+	url    string // it follows the redirect to the network's region, and is kept like an open connection
+	token  string
+	domain string // one that the network may lie below, beside the vendor's; or ""
 }
 
 // errNotTheAPI marks a reply that says nothing about the call.
 var errNotTheAPI = diag.New(diag.Failed, "the reply is not from Twingate's API; check the network's name in [[twingateUrl]]")
+
+// malformedIDs is the error of a query that was answered, but for the objects whose
+// ids Twingate cannot read. Their fields are null, like those of deleted objects.
+type malformedIDs struct{ error }
 
 // send decodes the data of the reply into out. about has the object that each
 // top-level field is about, for an error that does not name it.
@@ -36,7 +41,12 @@ func (c *client) send(ctx context.Context, document string, variables value.Obje
 	})
 	data, err := graphql.NewClient(c.url, carrier).ExecRaw(ctx, document, variables)
 	if list, ok := errors.AsType[graphql.Errors](err); ok {
-		return explain(list, about)
+		otherCause := func(e graphql.Error) bool { return !strings.Contains(e.Message, "Unable to parse global ID") }
+		if slices.ContainsFunc(list, otherCause) {
+			return explain(list, about)
+		}
+		_ = json.Unmarshal(data, out) // fetch finds out if the other fields are missing
+		return malformedIDs{fmt.Errorf("%w; give the id that Twingate shows, not a name", explain(list, about))}
 	}
 	err = errors.Join(err, json.Unmarshal(data, out))
 	if err != nil {
@@ -67,7 +77,7 @@ func explain(list graphql.Errors, about map[string]end) error {
 
 func (c *client) do(ctx context.Context, r httpapi.Request) (*httpapi.Response, error) {
 	r.Header.Set("X-API-KEY", c.token)
-	r.Follow = toRegion
+	r.Follow = c.mayFollow
 	reply, err := c.http.Do(ctx, r)
 	switch {
 	case err != nil:
@@ -83,10 +93,16 @@ func (c *client) do(ctx context.Context, r httpapi.Request) (*httpapi.Response, 
 	return nil, err
 }
 
-// toRegion allows the redirect from acme.twingate.com to acme.us1.twingate.com.
-func toRegion(from, to *url.URL) bool {
+// mayFollow reports whether a redirect to another host may get the token.
+func (c *client) mayFollow(from, to *url.URL) bool {
+	return toRegion(from, to, vendorDomain) || c.domain != "" && toRegion(from, to, c.domain)
+}
+
+// toRegion allows a redirect to the same network below a domain, as from
+// acme.twingate.com to acme.us1.twingate.com.
+func toRegion(from, to *url.URL, domain string) bool {
 	network := func(u *url.URL) string {
-		labels, ok := strings.CutSuffix(httpapi.Origin(u), "."+vendorDomain)
+		labels, ok := strings.CutSuffix(httpapi.Origin(u), "."+domain)
 		if !ok || u.Scheme != "https" {
 			return ""
 		}

@@ -17,7 +17,7 @@ func TestWhichRedirectsGetTheToken(t *testing.T) {
 		require.NoError(t, err)
 		b, err := url.Parse(to)
 		require.NoError(t, err)
-		return toRegion(a, b)
+		return toRegion(a, b, vendorDomain)
 	}
 	const tenant = "https://acme.twingate.com/api/graphql/"
 	require.True(t, follows(tenant, "https://ACME.us1.twingate.com:443/api/graphql/"))
@@ -83,8 +83,22 @@ func FuzzPage(f *testing.F) {
 		}
 		require.Len(t, edges, *p.TotalCount)
 		a := &access{side: resource}
-		for id, e := range edges {
-			require.Equal(t, id, a.Name(a.valueOf(id, e)))
+		nodes := map[string]node{"r": {object: &object{}, edges: edges}}
+		items, _ := a.items(nodes, nodes)
+		for _, item := range items {
+			require.Equal(t, item.Name, a.Name(item.Value))
 		}
 	})
+}
+
+func TestTheRegionBelowAnotherDomain(t *testing.T) {
+	env := map[string]string{"TWINGATE_NETWORK": "acme", "TWINGATE_URL": "Gate.example"}
+	follows := func(c Config, to string) bool {
+		list, _ := New(Spec{GroupIDs: []string{"g"}}, c.WithEnv(func(name string) string { return env[name] }), nil)
+		return list.(*access).mayFollow(&url.URL{Scheme: "https", Host: "acme.gate.example"}, &url.URL{Scheme: "https", Host: to})
+	}
+	require.True(t, follows(Config{}, "acme.us1.gate.example"))
+	require.False(t, follows(Config{}, "other.us1.gate.example"))
+	require.False(t, follows(Config{}, "acme.twingate.com"))
+	require.False(t, follows(Config{URL: "https://acme.gate.example"}, "acme.us1.gate.example"), "a URL does not say where its domain begins")
 }

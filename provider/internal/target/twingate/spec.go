@@ -14,15 +14,17 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 )
 
-// kind is a kind of object at the end of an edge, as GraphQL and resource IDs name it.
+// kind is a kind of object, as GraphQL and resource IDs name it.
 type kind string
 
 const (
 	resource       kind = "resource"
 	group          kind = "group"
 	serviceAccount kind = "serviceAccount"
+	policy         kind = "securityPolicy" // which an edge may name, but never ends at
 )
 
+// kinds are the sides that a target may have.
 var kinds = []kind{resource, group, serviceAccount}
 
 // field is the field of a value that holds an id of this kind.
@@ -32,7 +34,15 @@ func (k kind) field() string { return string(k) + "Id" }
 func (k kind) input() diag.Input { return diag.Input(k.field() + "s") }
 
 // words is the kind in a message.
-func (k kind) words() string { return strings.Replace(string(k), "A", " a", 1) }
+func (k kind) words() string { return strings.NewReplacer("A", " a", "P", " p").Replace(string(k)) }
+
+// plural is the query that searches objects of this kind.
+func (k kind) plural() string {
+	if k == policy {
+		return "securityPolicies"
+	}
+	return string(k) + "s"
+}
 
 // Spec is `target.twingate`. It has exactly one list, which may be empty.
 type Spec struct {
@@ -98,6 +108,8 @@ func ParseID(text string) (Spec, error) {
 type Config struct {
 	URL   string `json:"twingateUrl"`
 	Token string `json:"twingateToken" secret:"true"`
+
+	domain string // from TWINGATE_URL, if the URL was made from it
 }
 
 const vendorDomain = "twingate.com"
@@ -107,7 +119,8 @@ const vendorDomain = "twingate.com"
 func (c Config) WithEnv(getenv func(string) string) Config {
 	setting := func(name string) string { return strings.ToLower(strings.TrimSpace(getenv(name))) }
 	if network := setting("TWINGATE_NETWORK"); c.URL == "" && network != "" {
-		domain := "." + cmp.Or(setting("TWINGATE_URL"), vendorDomain)
+		c.domain = setting("TWINGATE_URL")
+		domain := "." + cmp.Or(c.domain, vendorDomain)
 		c.URL = (&url.URL{Scheme: "https", Host: strings.TrimSuffix(network, domain) + domain}).String()
 	}
 	c.Token = strings.TrimSpace(cmp.Or(c.Token, getenv("TWINGATE_API_TOKEN")))

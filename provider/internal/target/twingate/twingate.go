@@ -21,7 +21,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
-// end is one end of an edge.
+// end is one end of an edge, or a policy.
 type end struct {
 	kind kind
 	id   string
@@ -45,7 +45,7 @@ func New(s Spec, config Config, http *httpapi.Client) (target.Target, []error) {
 	}
 	a := &access{side: side, partitions: ids}
 	a.base, a.configErr = config.check()
-	a.client = &client{http: http, url: a.base + "/api/graphql/", token: config.Token}
+	a.client = &client{http: http, url: a.base + "/api/graphql/", token: config.Token, domain: config.domain}
 	return a, faults
 }
 
@@ -86,13 +86,17 @@ func (a *access) Holds(edge string) bool {
 	return found
 }
 
-// Brief keeps approvalMode only beside an access policy that uses it.
+// Brief leaves out what an edge may only inherit, since declaring that would take a
+// write. It keeps approvalMode only beside an access policy that uses it.
 func (*access) Brief(_ context.Context, items []target.Item) ([]value.Object, error) {
 	values := make([]value.Object, len(items))
 	for i := range items {
 		values[i] = maps.Clone(items[i].Value)
 		if mode := (value.Path{accessPolicy, "mode"}).Get(values[i]); mode == nil || mode == "MANUAL" {
 			delete(values[i], approval)
+		}
+		for _, name := range items[i].Inherited {
+			delete(values[i], name)
 		}
 	}
 	return values, nil

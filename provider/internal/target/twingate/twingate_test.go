@@ -94,7 +94,7 @@ func TestPagesWithinPages(t *testing.T) {
 	for _, item := range items {
 		require.Equal(t, object{"resourceId": item.Name, "securityPolicyId": "policy of " + item.Name}, item.Value)
 	}
-	require.Equal(t, 5+3, n.Take().Requests)
+	require.Equal(t, 5+5+2, n.Take().Requests)
 
 	items, err = n.list(resources(targettest.Series("r", 250)...))
 	require.NoError(t, err)
@@ -178,11 +178,12 @@ func TestEdgesThatCannotBeMade(t *testing.T) {
 	n.Add(object{"resourceId": "a", "groupId": "hr"})
 	gone := twingatefake.Group.ID("999")
 	for want, v := range map[string]object{
-		`there is no group "` + gone + `"`:           {"groupId": gone},
-		`there is no group "ci"`:                     {"groupId": "ci"},
-		`there is no service account "eng"`:          {"serviceAccountId": "eng"},
-		`group "x\") { id } #": Unable to parse`:     {"groupId": `x") { id } #`},
-		`"eng" on a expired at 2020-01-01T00:00:00Z`: {"groupId": "eng", "expiresAt": "2020-01-01T00:00:00Z"},
+		`there is no group "` + gone + `"`:  {"groupId": gone},
+		`there is no group "ci"`:            {"groupId": "ci"},
+		`there is no service account "eng"`: {"serviceAccountId": "eng"},
+		`there is no group "x\") { id } #"`: {"groupId": `x") { id } #`},
+		`there is no security policy "eng"`: {"groupId": "eng", "securityPolicyId": "eng"},
+		"AUTO_LOCK needs at least 86400":    {"groupId": "eng", "accessPolicy": object{"mode": "AUTO_LOCK", "durationSeconds": 3600.0}},
 	} {
 		spec := targettest.Owning(v)
 		spec.Authoritative = true

@@ -22,12 +22,13 @@ const (
 
 var settings = []string{securityPolicy, expiry, accessPolicy, approval}
 
-// fields leaves the two policies unguarded: an edge without its own may read back
-// with the one it inherits, which would be drift that no write could mend.
+// fields leaves the two policies to whoever sets them, unless the resource is authoritative.
 var fields = map[string]target.Field{
 	resource.field():       {Immutable: true},
 	group.field():          {Immutable: true},
 	serviceAccount.field(): {Immutable: true},
+	securityPolicy:         {GuardedIfAuthoritative: true},
+	accessPolicy:           {GuardedIfAuthoritative: true},
 	expiry:                 {Guarded: true},
 	approval:               {ServerOwned: true}, // the API cannot clear it
 }
@@ -137,7 +138,7 @@ func (r *reader) policy(v any) value.Object {
 		}
 	}
 	mode := r.choice(accessPolicy+".mode", given["mode"], "MANUAL", "AUTO_LOCK", "ACCESS_REQUEST")
-	policy, path := value.Object{"mode": mode}, accessPolicy+"."+duration
+	out, path := value.Object{"mode": mode}, accessPolicy+"."+duration
 	switch seconds, _ := strconv.ParseFloat(strings.TrimSpace(value.Text(given[duration])), 64); {
 	case given[duration] == nil && mode != "AUTO_LOCK":
 	case mode == "MANUAL":
@@ -145,7 +146,7 @@ func (r *reader) policy(v any) value.Object {
 	case seconds != math.Trunc(seconds) || seconds < hour || seconds > year:
 		r.Field(path, "give a whole number from %d (an hour) to %d (a year)", hour, year)
 	default:
-		policy[duration] = seconds
+		out[duration] = seconds
 	}
-	return policy
+	return out
 }

@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
@@ -38,11 +36,7 @@ type mutation struct {
 }
 
 // Write takes a Commit. The API allows 20 writes a minute, so it sends the fewest.
-func (a *access) Write(ctx context.Context, on target.Snapshot, commit target.Step) (string, error) {
-	exists, _ := on.Memo.(existing)
-	if err := a.vet(ctx, exists, commit.Steps); err != nil {
-		return "", err
-	}
+func (a *access) Write(ctx context.Context, _ target.Snapshot, commit target.Step) (string, error) {
 	changes := make([]change, len(commit.Steps))
 	for i, step := range commit.Steps {
 		changes[i] = a.change(step)
@@ -60,43 +54,6 @@ func (a *access) Write(ctx context.Context, on target.Snapshot, commit target.St
 		}
 	}
 	return "", nil
-}
-
-// vet refuses edges that cannot be made. Twingate skips a deleted principal without
-// a word, and the removals of the same batch would then go ahead.
-func (a *access) vet(ctx context.Context, exists existing, steps []target.Step) error {
-	var faults []error
-	var ends []end
-	seen := map[end]bool{}
-	isNew := func(e end) bool {
-		known := seen[e]
-		seen[e] = true
-		return !known
-	}
-	for _, step := range steps {
-		partition, other := end{a.side, step.Item.Partition}, a.side.otherEnd(step.Value)
-		if step.Op == target.Create && !exists[partition.id] && isNew(partition) {
-			faults = append(faults, diag.New(diag.Missing, "there is no %s %q; correct the id in %s, or remove it", a.side.words(), partition.id, a.side.input()))
-		}
-		if step.Op == target.Create && isNew(other) {
-			ends = append(ends, other)
-		}
-		if at, err := time.Parse(time.RFC3339, value.Text(a.change(step).settings[expiry])); err == nil && at.Before(time.Now()) {
-			faults = append(faults, fmt.Errorf("the edge to %q on %s expired at %s; remove the item, or give a later %s", other.id, partition.id, step.Value[expiry], expiry))
-		}
-	}
-	for batch := range slices.Chunk(ends, perRequest) {
-		objects, err := a.fetch(ctx, batch, "id", nil)
-		if err != nil {
-			return err
-		}
-		for i, e := range batch {
-			if objects[i] == nil {
-				faults = append(faults, fmt.Errorf("there is no %s %q; correct the %s, or remove the item", e.kind.words(), e.id, e.kind.field()))
-			}
-		}
-	}
-	return errors.Join(faults...)
 }
 
 func (a *access) change(step target.Step) change {

@@ -1,9 +1,11 @@
 package twingatefake
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +17,6 @@ import (
 
 const (
 	pageSize = 50
-	maxFirst = 100
 	cursors  = Kind("arrayconnection")
 )
 
@@ -47,26 +48,65 @@ func (g *graph) queries() value.Object {
 			return g.object(text(args["id"])), nil
 		}
 	}
-	return value.Object{"resource": byID(Resource), "group": byID(Group), "serviceAccount": byID(ServiceAccount)}
+	byName := func(want Kind) resolver {
+		return func(args value.Object) (any, error) {
+			edges := []value.Object{}
+			for _, id := range slices.Sorted(maps.Keys(g.objects)) {
+				if g.objects[id] == want && g.name(id) == (value.Path{"filter", "name", "eq"}).Get(args) {
+					edges = append(edges, value.Object{"node": g.object(id)})
+				}
+			}
+			return value.Object{"edges": edges}, nil
+		}
+	}
+	return value.Object{
+		"resource": byID(Resource), "group": byID(Group), "serviceAccount": byID(ServiceAccount), "securityPolicy": byID(Policy),
+		"resources": byName(Resource), "groups": byName(Group), "serviceAccounts": byName(ServiceAccount), "securityPolicies": byName(Policy),
+	}
 }
 
+func (g *graph) name(id string) string { return cmp.Or(g.names[id], id) }
+
 func (g *graph) object(id string) value.Object {
-	if k := g.objects[id]; k != Resource {
-		return value.Object{"__typename": string(k), "id": id, "resources": g.connection(id, func(row fake.Row) value.Object {
-			resource, _ := Ends(row)
-			return value.Object{"node": g.object(resource)}
-		})}
+	k := g.objects[id]
+	o := value.Object{"__typename": string(k), "id": id, "name": g.name(id)}
+	if k == Resource {
+		o["__typename"], o["access"] = "SSHResource", g.connection(id, g.accessEdge)
+		o["accessPolicy"], o["approvalMode"] = value.Object{"mode": "MANUAL"}, "MANUAL"
+		if g.options.Inherited != DefaultPolicy {
+			o["securityPolicy"] = g.policy(g.options.Inherited)
+		}
+		return o
 	}
-	return value.Object{"__typename": "SSHResource", "id": id, "access": g.connection(id, g.accessEdge)}
+	o["resources"] = g.connection(id, func(row fake.Row) value.Object {
+		resource, _ := Ends(row)
+		return value.Object{"node": g.object(resource)}
+	})
+	return o
+}
+
+// policy returns nil for no id.
+func (g *graph) policy(id string) any {
+	switch id {
+	case "":
+		return nil
+	case DefaultPolicy:
+		return value.Object{"id": id, "name": g.name(id), "policyType": "DEFAULT_RESOURCE"}
+	default:
+		return value.Object{"id": id, "name": g.name(id), "policyType": "RESOURCE"}
+	}
 }
 
 func (g *graph) accessEdge(row fake.Row) value.Object {
 	_, principal := Ends(row)
-	edge := value.Object{"node": g.object(principal), "accessPolicy": row.Value["accessPolicy"], "approvalMode": row.Value["approvalMode"]}
-	if id := row.Value[Policy.field()]; id != nil {
-		edge["securityPolicy"] = value.Object{"id": id}
-	} else if g.options.Inherited != "" {
-		edge["securityPolicy"] = value.Object{"id": g.options.Inherited}
+	edge := value.Object{"node": g.object(principal), "securityPolicy": g.policy(cmp.Or(text(row.Value[Policy.field()]), g.options.Inherited))}
+	if g.options.Inherited != "" {
+		edge["accessPolicy"], edge["approvalMode"] = value.Object{"mode": "MANUAL"}, "MANUAL"
+	}
+	for _, name := range []string{"accessPolicy", "approvalMode"} {
+		if row.Value[name] != nil {
+			edge[name] = row.Value[name]
+		}
 	}
 	if at, err := time.Parse(time.RFC3339, text(row.Value["expiresAt"])); err == nil {
 		edge["expiresAt"] = at.In(time.FixedZone("", -7*3600)).Format("2006-01-02T15:04:05.000000-07:00")
@@ -81,9 +121,9 @@ func (g *graph) connection(id string, show func(fake.Row) value.Object) resolver
 		slices.Reverse(rows)
 		size, from := pageSize, 0
 		if first, err := strconv.Atoi(fmt.Sprint(args["first"])); err == nil {
-			size = min(first, pageSize)
-			if first < 0 || first > maxFirst {
-				return nil, fmt.Errorf("requesting %d records exceeds the `first` limit of %d records", first, maxFirst)
+			size = first
+			if first < 0 || first > pageSize {
+				return nil, fmt.Errorf("requesting %d records exceeds the `first` limit of %d records", first, pageSize)
 			}
 		}
 		// A cursor that does not parse starts from the top.

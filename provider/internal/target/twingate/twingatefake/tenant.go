@@ -43,13 +43,19 @@ func (k Kind) ID(key string) string {
 	return base64.StdEncoding.EncodeToString([]byte(string(k) + ":" + key))
 }
 
+// DefaultPolicy, as Options.Inherited, is what applies where a resource has no policy.
+const DefaultPolicy = "default-policy"
+
 // Options choose among the ways in which a tenant may behave.
 type Options struct {
 	// Focus is the object from which rows are named, and which is the missing end
 	// of a value given to Add. Other rows are named by their principal.
 	Focus string
-	// Inherited is the policy that an edge without its own reads back with.
+	// Inherited is the policy of every resource. If it is set, an edge without settings
+	// of its own reads back with those that it inherits.
 	Inherited string
+	// MaxObjects, if it is not zero, is the most that one query may ask about.
+	MaxObjects int
 	// Skipped is a principal that exists, yet is left out of writes without a word.
 	Skipped string
 }
@@ -62,12 +68,13 @@ type Tenant struct {
 
 	mu          sync.Mutex
 	objects     map[string]Kind
+	names       map[string]string
 	closedUntil time.Time
 }
 
 // Start runs a tenant without objects until the test ends.
 func Start(t testing.TB, o Options) *Tenant {
-	tenant := &Tenant{options: o, objects: map[string]Kind{}}
+	tenant := &Tenant{options: o, objects: map[string]Kind{}, names: map[string]string{}}
 	tenant.Server = fake.Start(t, tenant)
 	return tenant
 }
@@ -79,6 +86,13 @@ func (t *Tenant) Make(k Kind, ids ...string) {
 	for _, id := range ids {
 		t.objects[id] = k
 	}
+}
+
+// Name gives an object a name. Until then, its id is its name too.
+func (t *Tenant) Name(id, name string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.names[id] = name
 }
 
 // Delete deletes an object and its edges.
@@ -148,7 +162,7 @@ func (*Tenant) Classify(r *http.Request) fake.Call {
 	}
 	if top, ok := op.SelectionSet[0].(*ast.Field); ok {
 		for _, selection := range top.SelectionSet {
-			if f, ok := selection.(*ast.Field); ok && len(f.SelectionSet) > 0 && f.ArgumentMap(op.variables)["after"] == nil {
+			if f, ok := selection.(*ast.Field); ok && f.Arguments.ForName("after") != nil && f.ArgumentMap(op.variables)["after"] == nil {
 				return fake.Listing
 			}
 		}
@@ -184,6 +198,8 @@ func (t *Tenant) Serve(w http.ResponseWriter, r *http.Request, rows []fake.Row) 
 		failure(w, http.StatusBadRequest, "Must provide query string.")
 	case err != nil:
 		failure(w, http.StatusBadRequest, err.Error())
+	case t.options.MaxObjects > 0 && len(op.SelectionSet) > t.options.MaxObjects:
+		failure(w, http.StatusOK, "the query is too complex")
 	case op.Operation != ast.Mutation:
 		fake.JSON(w, http.StatusOK, op.execute((&graph{t, rows}).queries()))
 	case wait > 0:

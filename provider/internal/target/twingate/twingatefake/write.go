@@ -156,7 +156,8 @@ func (g *graph) valid(name string, setting any) bool {
 		policy, _ := setting.(value.Object)
 		seconds, given := policy["durationSeconds"].(float64)
 		if given {
-			return policy["mode"] != "MANUAL" && seconds >= 3600 && seconds <= 31_536_000
+			least := map[any]float64{"AUTO_LOCK": 86_400, "ACCESS_REQUEST": 3600}[policy["mode"]]
+			return policy["mode"] != "MANUAL" && seconds >= least && seconds <= 31_536_000
 		}
 		return policy["mode"] != "AUTO_LOCK"
 	default:
