@@ -11,6 +11,7 @@ import (
 
 func (o *provider) create(ctx context.Context, req p.CreateRequest) (resp p.CreateResponse, err error) {
 	c := o.load(req.Urn, req.Properties)
+	c.Replaces(o.replacements.state(req.Urn))
 	resp.ID = c.ID()
 	resp.Properties, resp.PartialState, err = write(ctx, c, req.Properties, o.replacements.create(req.Urn, c), req.DryRun)
 	return resp, err

@@ -53,6 +53,8 @@ type Job struct {
 	Others        claims.Others // what the other resources of the run want
 	Destroy       bool          // a list that does not exist is then no fault
 
+	// Predecessor is as in match.Input.
+	Predecessor map[string]*state.Record
 	// SecretTarget says that the target holds a secret, which the names of its ids would give away.
 	SecretTarget bool
 
@@ -92,7 +94,7 @@ type Loop struct {
 // New prepares a run. It does no I/O.
 func New(j Job) *Loop {
 	l := &Loop{job: j, fewest: math.MaxInt, situation: engine.Situation{Records: j.Records, OtherEndpoint: j.OtherEndpoint}}
-	l.query.Declared = j.Program.Values()
+	l.query.Declared, l.situation.Predecessor = j.Program.Values(), j.Predecessor
 	if j.Program.Model.Partitions != nil {
 		for _, r := range j.Records {
 			l.query.Partitions = append(l.query.Partitions, r.Partition)

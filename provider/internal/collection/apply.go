@@ -59,6 +59,7 @@ func (c *Collection) Destroy(ctx context.Context, old State, log Log) error {
 func (c *Collection) job(p *program.Program, records []state.Record, old State) apply.Job {
 	return apply.Job{
 		Target: c.target, Program: p, Records: records, OtherEndpoint: c.AtOtherEndpoint(old),
+		Predecessor:  c.predecessor,
 		SecretTarget: c.inputs.Field("target").HasSecret() || old.Inputs.Field("target").HasSecret(),
 		Policy:       c.provider.policy(), RetryWait: c.provider.options.Second / 4,
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/kinds"
 )
@@ -31,6 +32,8 @@ type Collection struct {
 	declare func() (*program.Program, []error)
 	// otherSecrets are the secrets outside the items. A report does not know of them.
 	otherSecrets report.Secrets
+	// predecessor is set by Replaces.
+	predecessor map[string]*state.Record
 }
 
 // Load decodes a Collection's inputs. It does no I/O to the list; Check tells their faults.

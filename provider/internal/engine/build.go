@@ -54,7 +54,7 @@ func (b *builder) refused() bool { return len(b.Problems) > 0 }
 func (b *builder) match() {
 	p := b.Program
 	result := match.Match(b.model, match.Input{
-		Declared: p.Declared, Records: b.Records, Live: b.Live, Anchor: p.Anchor(),
+		Declared: p.Declared, Records: b.Records, Live: b.Live, Anchor: p.Anchor(), Predecessor: b.Predecessor,
 		TakeOver: p.Adopt || p.Authoritative, OtherEndpoint: b.OtherEndpoint,
 	})
 	for _, fault := range result.Faults {

@@ -17,6 +17,9 @@ type Situation struct {
 	Records       []state.Record
 	OtherEndpoint bool // the records were made at another endpoint
 
+	// Predecessor is as in match.Input.
+	Predecessor map[string]*state.Record
+
 	Neighbours Neighbours
 	// EarlierPlaces, from an earlier plan of this run, keeps the wanted list the same.
 	EarlierPlaces map[state.Key]state.Place

@@ -30,6 +30,8 @@ type Input struct {
 	Records  []state.Record
 	Live     []target.Item
 	Anchor   *Ref
+	// Predecessor has, by id, the records of a resource that this one replaces on another address.
+	Predecessor map[string]*state.Record
 
 	TakeOver      bool // a foreign item of a declared name may be edited
 	OtherEndpoint bool // the records were made at another endpoint
@@ -105,6 +107,7 @@ func (m *matcher) bind(declared index.Declared, live index.Item) {
 	if m.RecordOf[live] != index.None {
 		r = &m.Records[m.RecordOf[live]]
 	}
+	r = m.history(live, r)
 	p.Changed = m.ToChange(d.Value, ownValue(&m.Live[live], d.Value, r), r)
 	if len(d.Unknown) > 0 {
 		p.Changed = slices.Compact(slices.Sorted(slices.Values(append(p.Changed, d.Unknown...))))

@@ -23,3 +23,12 @@ func TestAPreviewThatCanBeApproved(t *testing.T) {
 	s.List(sole("resourceIds", "a", object{"groupId": "Engineering"}))
 	require.Regexp(t, `there is no group "Engineering".*whose id is eng`, s.Fails("preview"))
 }
+
+func TestAPolicyIsClearedAcrossAChangeOfSide(t *testing.T) {
+	s := newStack(t, twingatefake.Options{Inherited: "vpn"})
+	s.List(shared("resourceIds", "a", object{"groupId": "eng", "securityPolicyId": "mfa"}))
+	s.up(1)
+	s.List(shared("groupIds", "eng", object{"resourceId": "a"}))
+	s.up(1)
+	require.Empty(t, s.settings("a:eng"))
+}

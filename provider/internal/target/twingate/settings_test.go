@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/twingate/twingatefake"
@@ -83,5 +84,23 @@ func TestAnExpiredEdgeBlocksNothing(t *testing.T) {
 			require.Contains(t, strings.Join(w.Warnings, "\n"), "expired at "+past)
 			require.False(t, w.Refresh(spec))
 		})
+	}
+}
+
+func TestAPolicyThatAReplacementDropsIsCleared(t *testing.T) {
+	for _, fault := range []fake.Fault{fake.None, fake.Dropped} {
+		n := newTenant(t, twingatefake.Options{Inherited: "vpn"})
+		former := n.owner(new(resources("a")))
+		former.Up(targettest.Owning(object{"groupId": "eng", "securityPolicyId": "mfa"}))
+		byHand := object{"accessPolicy": object{"mode": "ACCESS_REQUEST"}}
+		n.set(byHand)
+
+		former.OnWrite(targettest.At(0, fault))
+		list := open(t, groups("eng"), config(n.URL), n.Client(t))
+		c := targettest.NewRun().Declare(collection.Owner{ID: "list"}, list, targettest.Owning(object{"resourceId": "a"}))
+		c.Replaces(former.State)
+		_, err := c.Apply(t.Context(), collection.State{}, &targettest.Said{})
+		require.NoError(t, err)
+		require.Equal(t, byHand, n.settings("a:eng"))
 	}
 }
