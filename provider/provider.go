@@ -8,10 +8,10 @@ package provider
 import (
 	"context"
 	"encoding/json"
+	"net/netip"
+	"os"
 	"strconv"
 	"strings"
-
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi-go-provider/middleware/cancel"
@@ -19,6 +19,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	ordered "github.com/pulumi-ordered/pulumi-ordered"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
 )
 
 // Name is the name of the Pulumi package.
@@ -36,10 +37,22 @@ type provider struct {
 // Serve runs the provider as a plugin.
 func Serve(ctx context.Context) error { return p.RunProvider(ctx, Name, Version, New()) }
 
+// joinRun joins the command of the CLI that started this process. Its last argument is
+// the address of the CLI's engine, which differs between a preview and an update. A
+// provider that was started by hand, as for a debugger, has none, and its parent is no CLI.
+func joinRun() *collection.Run {
+	engine := os.Args[len(os.Args)-1]
+	if _, err := netip.ParseAddrPort(engine); err != nil {
+		return nil
+	}
+	return collection.JoinRun(engine)
+}
+
 // New returns the provider.
 func New() p.Provider {
-	o := &provider{core: collection.NewProvider(collection.Options{Version: Version})}
+	o := &provider{core: collection.NewProvider(collection.Options{Version: Version, Run: joinRun()})}
 	return cancel.Wrap(p.Provider{
+		Handshake:   handshake,
 		GetSchema:   getSchema,
 		CheckConfig: o.checkConfig,
 		Configure:   o.configure,
@@ -51,6 +64,11 @@ func New() p.Provider {
 		Update:      o.update,
 		Delete:      o.delete,
 	})
+}
+
+// handshake has the CLI refuse text that is not UTF-8, which JSON cannot hold.
+func handshake(context.Context, p.HandshakeRequest) (p.HandshakeResponse, error) {
+	return p.HandshakeResponse{RejectNonUTF8: true}, nil
 }
 
 func getSchema(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error) {

@@ -12,8 +12,13 @@ import (
 func (o *provider) create(ctx context.Context, req p.CreateRequest) (resp p.CreateResponse, err error) {
 	c := o.load(req.Urn, req.Properties)
 	c.Replaces(o.replacements.state(req.Urn))
+	former := o.replacements.create(req.Urn, c)
 	resp.ID = c.ID()
-	resp.Properties, resp.PartialState, err = write(ctx, c, req.Properties, o.replacements.create(req.Urn, c), req.DryRun)
+	resp.Properties, resp.PartialState, err = write(ctx, c, req.Properties, former.outputs, req.DryRun)
+	if err != nil && resp.PartialState == nil && former.deleted {
+		// The CLI has dropped the former resource, whose items are all still there.
+		resp.Properties, resp.PartialState = former.outputs, &p.InitializationFailed{Reasons: []string{err.Error()}}
+	}
 	return resp, err
 }
 
@@ -43,8 +48,8 @@ func write(ctx context.Context, c *collection.Collection, inputs, old property.M
 func (o *provider) delete(ctx context.Context, req p.DeleteRequest) error {
 	// The outputs have the target of the latest run, even of one that failed.
 	c := o.load(req.Urn, inputsIn(req.Properties))
-	if o.replacements.inherits(req.Urn, c) {
-		o.replacements.remember(req.Urn, c, req.Properties)
+	inherited := o.replacements.delete(req.Urn, c, req.Properties)
+	if inherited {
 		return nil
 	}
 	old := stateOf(req.Properties)

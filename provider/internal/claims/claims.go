@@ -1,10 +1,15 @@
-// Package claims knows what every resource of one provider instance wants of each list.
+// Package claims knows what every resource of a run wants of each list.
 //
 // It refuses claims that cannot both be met, and lets the others share: one resource
-// writes at a time, and none deletes or splits what another has declared. A CLI shows
-// a provider one resource at a time, so this is the only place that sees them together.
-// Before a plan is made, the claims are resolved against the read into plain data,
-// and so the engine never calls back.
+// writes at a time, none deletes or splits what another has declared, and an item that
+// changes owner is neither deleted nor lost. A CLI shows a provider one resource at a
+// time, so this is the only place that sees them together.
+//
+// The claims that this provider has checked are known in full, and only they are
+// compared for conflicts. Those of the command's other providers, and those that its
+// preview saw, are known by their hashes in the run file, which is enough to spare
+// their items. Before a plan is made, the claims are resolved against the read into
+// plain data, and so the engine never calls back.
 package claims
 
 import (
@@ -16,40 +21,39 @@ import (
 	"time"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
-// Registry is the claims of one run. It is safe for concurrent use, and its zero value is ready.
+// Registry is the claims of one run. It is safe for concurrent use.
 type Registry struct {
+	run *runfile.Run
+
 	mu     sync.Mutex
-	lists  map[string]*list
-	latest time.Time // of the last claim
-	// stores has the lock of each document that may hold several lists.
-	stores map[string]chan struct{}
+	lists  map[runfile.Hash]*list // by place
+	latest time.Time              // of the last claim
+}
+
+// NewRegistry returns a Registry without claims, which shares them through a run.
+func NewRegistry(run *runfile.Run) *Registry {
+	return &Registry{run: run, lists: map[runfile.Hash]*list{}}
 }
 
 // list is one list, or all partitioned ones, whose items are seen from two sides.
 type list struct {
 	claims  map[string]Claim   // by owner
-	demands map[string]*demand // likewise; made only once another owner needs them
-	writing chan struct{}
+	demands map[string]*demand // likewise; made again when the names change
 	changes []change
 	// names has the name of each id, as of the latest read; nil before the first.
 	names map[string]string
 }
 
 func (r *Registry) list(m *match.Model) *list {
-	address := m.Endpoint + "\x00" + m.Address
-	if m.Partitions != nil {
-		address = ""
+	place := placeOf(m)
+	if r.lists[place] == nil {
+		r.lists[place] = &list{claims: map[string]Claim{}, demands: map[string]*demand{}}
 	}
-	if r.lists == nil {
-		r.lists = map[string]*list{}
-	}
-	if r.lists[address] == nil {
-		r.lists[address] = &list{claims: map[string]Claim{}, demands: map[string]*demand{}, writing: make(chan struct{}, 1)}
-	}
-	return r.lists[address]
+	return r.lists[place]
 }
 
 func (l *list) demand(owner string) *demand {
@@ -81,15 +85,71 @@ func (r *Registry) Add(c Claim) []error {
 	}
 	l := r.list(c.Model)
 	l.claims[c.ID], r.latest = c, time.Now()
+	r.run.Add(l.demand(c.ID).note())
 	return l.conflicts(c.ID)
 }
 
-// Has reports whether an owner has claimed a list.
+// AddUnknown notes an owner whose list a preview does not know.
+func (r *Registry) AddUnknown(owner string) {
+	r.run.Add(runfile.Note{Event: runfile.Claimed, Owner: runfile.Sum(owner), Claim: runfile.Claim{Incomplete: true}})
+}
+
+// AddUnordered notes the items of an owner whose options a preview does not know. Its
+// conflicts are found in the update.
+func (r *Registry) AddUnordered(c Claim) {
+	c.Ordered = false
+	note := newDemand(c, nil).note()
+	note.Claim.Incomplete = true
+	r.run.Add(note)
+}
+
+// unchecked returns the noted claims on a list whose owners, but one, this provider
+// has not checked.
+func (r *Registry) unchecked(notes []runfile.Note, but string, m *match.Model) []runfile.Note {
+	known, place := map[runfile.Hash]bool{runfile.Sum(but): true}, placeOf(m)
+	for owner := range r.list(m).claims {
+		known[runfile.Sum(owner)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(notes), func(n runfile.Note) bool { return known[n.Owner] || n.List.Place != place })
+}
+
+// Has reports whether an owner has claimed a list, at any endpoint.
 func (r *Registry) Has(owner string, m *match.Model) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	c, claimed := r.list(m).claims[owner]
-	return claimed && c.Model.Address == m.Address
+	for _, l := range r.lists {
+		if c, claimed := l.claims[owner]; claimed {
+			return c.Model.Address == m.Address
+		}
+	}
+	return false
+}
+
+// Outlook says what is known of the claims on a list that are yet to come.
+type Outlook int
+
+// The outlooks.
+const (
+	Unknown  Outlook = iota // no preview has run, or it did not know every claim
+	Foreseen                // the preview has noted them
+	Complete                // there are none
+)
+
+// Outlook tells an owner whether to expect more claims on its list.
+func (r *Registry) Outlook(owner string, m *match.Model) Outlook {
+	notes := latestClaims(r.run)
+	mayComeHere := func(n runfile.Note) bool {
+		return n.Claim.Incomplete && n.Owner != runfile.Sum(owner) && (n.List.Place == placeOf(m) || n.List.Place == runfile.Hash{})
+	}
+	if !r.run.AfterPreview() || slices.ContainsFunc(notes, mayComeHere) {
+		return Unknown
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.unchecked(notes, owner, m)) > 0 {
+		return Foreseen
+	}
+	return Complete
 }
 
 // Await returns after a lull in the claims. Pulumi starts to update one
@@ -130,46 +190,14 @@ func (r *Registry) Saw(owner string, m *match.Model, live []target.Item) error {
 	if _, claimed := l.claims[owner]; !claimed {
 		return nil
 	}
-	return errors.Join(l.conflicts(owner)...)
+	faults := l.conflicts(owner)
+	for _, view := range r.views(owner, m) {
+		faults = append(faults, viewConflict(l.demand(owner), view, live))
+	}
+	return errors.Join(faults...)
 }
 
-// Others returns what all owners but one want of a list.
-func (r *Registry) Others(but string, m *match.Model) Others {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return Others{demands: r.list(m).others(but), reader: m}
-}
-
-// Survivors is Others for an owner that is being deleted. If it has claimed the list
-// anew, that is its replacement, whose refs are items that it gives up.
-func (r *Registry) Survivors(owner string, m *match.Model) Others {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return Others{demands: r.list(m).others(""), reader: m, replacement: owner}
-}
-
-// Lock waits until no other resource writes to a list, or to the document that holds it.
+// Lock waits until no other resource of the command writes to the store of a list.
 func (r *Registry) Lock(ctx context.Context, m *match.Model) (unlock func(), err error) {
-	r.mu.Lock()
-	writing := r.list(m).writing
-	if m.Store != "" {
-		writing = r.storeLock(m.Store)
-	}
-	r.mu.Unlock()
-	select {
-	case writing <- struct{}{}:
-		return func() { <-writing }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-func (r *Registry) storeLock(store string) chan struct{} {
-	if r.stores == nil {
-		r.stores = map[string]chan struct{}{}
-	}
-	if r.stores[store] == nil {
-		r.stores[store] = make(chan struct{}, 1)
-	}
-	return r.stores[store]
+	return r.run.Lock(ctx, storeOf(m))
 }

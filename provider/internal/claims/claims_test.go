@@ -15,6 +15,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/claims"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/file"
 )
 
@@ -26,7 +27,7 @@ type wish struct {
 }
 
 func claimAll(t *testing.T, wishes ...wish) error {
-	var r claims.Registry
+	r := claims.NewRegistry(runfile.Alone())
 	var conflicts []error
 	for i, w := range wishes {
 		spec := program.Spec{Placement: &program.Placement{Position: w.position, Directly: w.directly}}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
-
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
 )
 
@@ -52,10 +51,19 @@ func label(id identity, demands ...*demand) (label string) {
 func sameItem(a, b *demand) error {
 	for _, id := range a.identities {
 		if a.owns(id) && b.owns(id) {
-			return diag.New(diag.Conflict, "both own %s; give it a value in one, and a ref or nothing in the other", label(id, a, b))
+			return errBothOwn(label(id, a, b))
 		}
 	}
 	return nil
+}
+
+func errBothOwn(item string) error {
+	return diag.New(diag.Conflict, "both own %s; give it a value in one, and a ref or nothing in the other", item)
+}
+
+func errPurges(a, b *demand, item string) error {
+	return diag.New(diag.Conflict, "%s is authoritative and would delete %s, which %s declares; add it to %[1]s as a ref, move it there, or leave [[authoritative]] out",
+		a.Label, item, b.Label)
 }
 
 // removes finds an item of b that a, being authoritative, would delete.
@@ -68,8 +76,7 @@ func removes(a, b *demand) error {
 		if declared || id.kind == anEnd || id.kind == byID && b.incomplete || a.Model.Partitions != nil && !a.Model.Partitions.Holds(id.text) {
 			continue
 		}
-		return diag.New(diag.Conflict, "%s is authoritative and would delete %s, which %s declares; add it to %[1]s as a ref, move it there, or leave [[authoritative]] out",
-			a.Label, label(id, b), b.Label)
+		return errPurges(a, b, label(id, b))
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 )
 
@@ -17,31 +18,25 @@ import (
 const progressEvery = 2 * time.Second
 
 // Apply brings the list into line with the program. It plans from a fresh read, since
-// the state may be stale, or a run's leftovers may be there. An error after a write
-// comes with the Outcome that is then true.
+// the state may be stale, or a run's leftovers may be there. An error after a write,
+// or after another resource has left items to this one, comes with the Outcome that is then true.
 func (c *Collection) Apply(ctx context.Context, old State, log Log) (Outcome, error) {
 	log = c.masked(log)
+	c.note(runfile.Applying, log)
 	job, err := c.prepare(ctx, old, log)
 	if err != nil {
 		return Outcome{}, c.show(err, old.Inputs)
 	}
 	result, err := c.run(ctx, job, log)
-	switch {
-	case err == nil:
-		return c.finished(result.Records, result.Last), nil
-	case result.Touched:
-		o := c.outcome(result.Records, result.Last, "the last update did not finish")
-		o.Changed = true
-		return o, c.show(err, old.Inputs)
-	default:
-		return Outcome{}, c.show(err, old.Inputs)
+	if err != nil {
+		return c.failed(job, result), c.show(err, old.Inputs)
 	}
+	return c.finished(result.Records, result.Last), nil
 }
 
 // Destroy deletes what a state owns. It leaves the items that a live resource of this
-// run declares: after a rename or a replacement, that one has taken them over. Of the
-// inputs it needs only the target, so that a program that no longer passes Check can
-// still be removed.
+// run declares or has adopted, as after a rename or a replacement. Of the inputs it
+// needs only the target, so that a program that no longer passes Check can still be removed.
 func (c *Collection) Destroy(ctx context.Context, old State, log Log) error {
 	records, err := c.records(old)
 	if err != nil || len(records) == 0 {
@@ -52,7 +47,9 @@ func (c *Collection) Destroy(ctx context.Context, old State, log Log) error {
 	}
 	job := c.job(c.outline.Emptied(), records, old)
 	job.Destroy = true
-	_, err = c.run(ctx, job, c.masked(log))
+	log = c.masked(log)
+	c.note(runfile.Applying, log)
+	_, err = c.run(ctx, job, log)
 	return c.show(err, old.Inputs)
 }
 
@@ -78,13 +75,7 @@ func (c *Collection) prepare(ctx context.Context, old State, log Log) (apply.Job
 	if err != nil || !c.known {
 		return job, err
 	}
-	// A resource that has not been checked yet may conflict, have secrets in this
-	// list, or be where an item is moving to.
-	lull := c.provider.options.Second / 5
-	if job.Program.Drops(job.Records) {
-		lull = c.provider.options.Second
-	}
-	c.provider.claims.Await(ctx, lull)
+	c.awaitClaims(ctx, job)
 	if job.OtherEndpoint {
 		log.Warn("the provider's config points to another endpoint than before; an item stays owned only if its id and its content both agree")
 	}
@@ -93,16 +84,12 @@ func (c *Collection) prepare(ctx context.Context, old State, log Log) (apply.Job
 
 // run carries out a job, minding the claims of the other resources.
 func (c *Collection) run(ctx context.Context, job apply.Job, log Log) (apply.Result, error) {
-	registry, model := &c.provider.claims, job.Program.Model
-	unlock, err := registry.Lock(ctx, model)
+	unlock, err := c.provider.claims.Lock(ctx, job.Program.Model)
 	if err != nil {
-		return apply.Result{}, diag.New(diag.Stopped, "waiting for another resource that writes to this list: %w", err)
+		return apply.Result{Records: job.Records}, diag.New(diag.Stopped, "waiting for another resource that writes to this list: %w", err)
 	}
 	defer unlock()
-	job.Others = registry.Others(c.owner.ID, model)
-	if job.Destroy {
-		job.Others = registry.Survivors(c.owner.ID, model)
-	}
+	job.Others, err = c.others(job)
 	loop := apply.New(job)
 	for first := true; err == nil; first = false {
 		var p *engine.Plan
@@ -113,8 +100,13 @@ func (c *Collection) run(ctx context.Context, job apply.Job, log Log) (apply.Res
 		if !job.Destroy {
 			err = c.review(p, first, log)
 		}
+		if err == nil && first {
+			err = c.handOver(job, p, log)
+		}
 		if err == nil {
 			err = write(ctx, loop, p, log)
+			// This comes after the write, which gives a file another inode.
+			c.provider.claims.Adopt(c.owner, p)
 		}
 	}
 	return loop.Result(), loop.Explain(err)

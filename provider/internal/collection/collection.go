@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/claims"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
@@ -99,8 +98,8 @@ func (c *Collection) Validate() error {
 // conflict with another resource.
 func (c *Collection) Check() error {
 	p, err := c.program()
-	if err == nil && c.known {
-		err = joinFaults(c.provider.claims.Add(claims.Of(c.owner, p)))
+	if err == nil {
+		err = c.claim(p)
 	}
 	return c.show(err)
 }

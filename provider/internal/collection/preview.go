@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
@@ -22,6 +23,7 @@ func (c *Collection) Preview(ctx context.Context, old State, log Log) (*engine.P
 }
 
 func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.Plan, error) {
+	c.note(runfile.Previewed, log)
 	job, err := c.prepare(ctx, old, log)
 	if err != nil {
 		return nil, err
@@ -30,7 +32,7 @@ func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.P
 		log.Info("the plan is not known yet, since the target or an option is not; if the target turns out to be another list, the items move to it")
 		return nil, nil
 	}
-	job.Others = c.provider.claims.Others(c.owner.ID, job.Program.Model)
+	job.Others = c.provider.claims.Others(c.owner.ID, job.Program.Model, job.Records)
 	situation, err := apply.Look(ctx, job)
 	if errors.Is(err, target.ErrNotFound) {
 		log.Warn(c.show(err).Error() + mayBeMade)
@@ -42,7 +44,7 @@ func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.P
 	if err := c.provider.claims.Saw(c.owner.ID, job.Program.Model, situation.Live); err != nil {
 		return nil, err
 	}
-	situation.Neighbours = c.provider.claims.Others(c.owner.ID, job.Program.Model).Resolve(situation.Live)
+	situation.Neighbours = c.provider.claims.Others(c.owner.ID, job.Program.Model, job.Records).Resolve(situation.Live)
 	p := engine.Decide(job.Program, situation)
 	words := job.Policy.Of(p)
 	if !job.Program.Known() {

@@ -18,6 +18,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/kinds"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
@@ -53,6 +54,8 @@ type Options struct {
 	// that does not say which of them are secret. Keys and names stay, but an item
 	// whose name is its content, such as a line, is called by its place.
 	HideValues bool
+	// Run is shared with the other providers of the command. If it is nil, there are none.
+	Run *Run
 	// Second is the unit of the core's own waits. Zero is a second; tests make it shorter.
 	Second time.Duration
 }
@@ -63,13 +66,16 @@ type Provider struct {
 	options  Options
 	settings kinds.Settings
 	env      driver.Env
-	claims   claims.Registry
+	claims   *claims.Registry
 }
 
 // NewProvider returns a provider that can check inputs. To reach a list, it must be configured.
 func NewProvider(options Options) *Provider {
 	options.Second = cmp.Or(options.Second, time.Second)
-	return &Provider{options: options}
+	if options.Run == nil {
+		options.Run = runfile.Alone()
+	}
+	return &Provider{options: options, claims: claims.NewRegistry(options.Run)}
 }
 
 func (p *Provider) policy() report.Policy { return report.Policy{Spelling: p.options.Spelling} }

@@ -58,7 +58,7 @@ const (
 	// Released says that a resource has left Items to another.
 	Released Event = 8
 	// Failed says that the create or update of a resource has failed. Items are
-	// those that it declares.
+	// those that it declares with a value.
 	Failed Event = 9
 )
 
@@ -70,6 +70,8 @@ type Note struct {
 	List  List   `json:"list,omitzero"`
 	Items []Hash `json:"items,omitempty"`
 	Claim Claim  `json:"claim,omitzero"`
+	// Partitions, with Failed, is those that the resource writes to.
+	Partitions []Hash `json:"partitions,omitempty"`
 }
 
 // Claim is the rest of a Claimed note.
@@ -92,6 +94,8 @@ type List struct {
 	Kind Hash `json:"kind"`
 	// Place is equal for two lists only if they are surely the same.
 	Place Hash `json:"place"`
+	// Store is equal for the lists of one file or document.
+	Store Hash `json:"store"`
 	// Marks tell lists apart: two that both have marks, and share none, are surely
 	// not the same. A list that a URL leads to has none, as any two URLs may lead
 	// to one list.

@@ -36,6 +36,7 @@ type Run struct {
 	trouble error
 	writers locks
 
+	hasPhases    bool
 	phase        Hash
 	notes        []Note
 	afterPreview bool
@@ -51,7 +52,7 @@ type log interface {
 
 // join starts a view of a log, for a process of the given phase.
 func join(l log, phase string) *Run {
-	r := &Run{log: l}
+	r := &Run{log: l, hasPhases: phase != ""}
 	r.Add(Note{Event: joined, Owner: Sum(phase)})
 	return r
 }
@@ -100,6 +101,10 @@ func (r *Run) AfterPreview() bool {
 	r.catchUp()
 	return r.afterPreview
 }
+
+// HasPhases reports whether the CLI's phases can be told apart. If not, all of its
+// providers have joined with the empty text, and its plans' notes are all one.
+func (r *Run) HasPhases() bool { return r.hasPhases }
 
 // Replan says that the command is making a new plan, so that an update which it
 // has made before is over. It is for a CLI whose phases cannot be told apart.

@@ -48,6 +48,13 @@ type Location struct {
 	// Endpoint is the canonical URL that config points to, or "" if the address
 	// says it all.
 	Endpoint string
+	// Marks is nil if another Address always means another list. Otherwise two lists
+	// surely differ only if both have marks and they share none. It may do local I/O.
+	Marks func() []string
+	// View is set if the items are lines of the Store, which other targets may see as
+	// other lists. Given the items of one of those, it returns the names of the ones
+	// that are in this list too, by their index.
+	View func(lines []Item) map[int]string
 }
 
 // Order says how an API keeps its items in order.

@@ -53,6 +53,7 @@ func New(s Spec, hosts *host.Pool) (target.Target, []error) {
 		return nil, faults
 	}
 	f.format, f.traits.Activator, f.traits.Rehearser = format, f, f
+	f.describeSharing()
 	return f, faults
 }
 

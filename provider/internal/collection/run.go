@@ -1,0 +1,140 @@
+package collection
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/claims"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
+)
+
+// This file has what a Collection does for the sake of the other resources of its run.
+
+// Run is what the provider processes of one CLI command share.
+type Run = runfile.Run
+
+// JoinRun joins the command of the CLI that started this process. Phase is a text that
+// the providers of one preview or update share, and those of the next do not. It is ""
+// if the CLI gives none; the front end then calls Replan whenever a new plan begins.
+func JoinRun(phase string) *Run { return runfile.Open(phase) }
+
+// claim tells the run what a program without faults wants, and returns its conflicts.
+func (c *Collection) claim(p *program.Program) error {
+	switch {
+	case c.known:
+		return joinFaults(c.provider.claims.Add(claims.Of(c.owner, p)))
+	case c.Address() != "":
+		c.provider.claims.AddUnordered(claims.Of(c.owner, p))
+	default:
+		c.provider.claims.AddUnknown(c.owner.ID)
+	}
+	return nil
+}
+
+// note tells the run what this resource is about to do.
+func (c *Collection) note(e runfile.Event, log Log) {
+	run := c.provider.options.Run
+	run.Add(runfile.Note{Event: e, Owner: runfile.Sum(c.owner.ID)})
+	if err := run.Trouble(); err != nil {
+		log.Warn(fmt.Sprintf("the run file cannot be used: %v. This provider does not see what a preview or another provider has done, "+
+			"so move items between resources, and change a resource's provider, in runs of their own", err))
+	}
+}
+
+// awaitClaims gives the CLI a moment to check more resources, which may conflict, have
+// secrets in this list, or be where an item is moving to. It is a best effort, for
+// what no preview has noted.
+func (c *Collection) awaitClaims(ctx context.Context, job apply.Job) {
+	registry, second := c.provider.claims, c.provider.options.Second
+	outlook := registry.Outlook(c.owner.ID, job.Program.Model)
+	switch {
+	case outlook == claims.Complete:
+	case outlook == claims.Unknown && job.Program.Drops(job.Records):
+		registry.Await(ctx, second)
+	default:
+		registry.Await(ctx, second/5)
+	}
+}
+
+// others returns what the other resources want of a job's list. A destroy is refused
+// after a failure there: the resource that failed may have been meant to take its place.
+func (c *Collection) others(job apply.Job) (claims.Others, error) {
+	registry, model := c.provider.claims, job.Program.Model
+	switch {
+	case !job.Destroy:
+		return registry.Others(c.owner.ID, model, job.Records), nil
+	case registry.FailedOn(model, job.Records):
+		return claims.Others{}, diag.New(diag.Stopped, "nothing was deleted, since another resource has failed on this list in this run; mend that one, and run the update again")
+	default:
+		return registry.Survivors(c.owner.ID, model, job.Records), nil
+	}
+}
+
+// handOver lets go of the items that a plan leaves to other resources.
+func (c *Collection) handOver(job apply.Job, p *engine.Plan, log Log) error {
+	h := c.provider.claims.Release(c.owner.ID, job.Others, p)
+	labels := func(items []index.Item) string {
+		const most = 20
+		var all []string
+		for _, item := range items[:min(len(items), most)] {
+			all = append(all, job.Policy.Of(p).Label(item))
+		}
+		if len(items) > most {
+			all = append(all, fmt.Sprintf("and %d more", len(items)-most))
+		}
+		return strings.Join(all, ", ")
+	}
+	if len(h.Stranded) > 0 {
+		return diag.New(diag.Stopped, "this resource keeps %s, since the new owner has failed in this run; mend that one, and run the update again", labels(h.Stranded))
+	}
+	if len(h.Adopted) > 0 {
+		log.Warn("not deleted, since another resource has adopted the same in this run: " + labels(h.Adopted) +
+			". If that resource is on another list, remove what is left here by hand")
+	}
+	if len(h.Awaited) > 0 {
+		log.Warn("not deleted, since another resource of the program declares the same: " + labels(h.Awaited) +
+			". If this run stops before that resource, the next update takes over what is left")
+	}
+	return nil
+}
+
+// failed returns the outcome of a create or update that has failed. It must be stored if
+// the list may have changed, or if another resource has left items to this one.
+func (c *Collection) failed(job apply.Job, result apply.Result) Outcome {
+	recorded := make(map[state.Key]bool, len(result.Records))
+	for i := range result.Records {
+		recorded[result.Records[i].Key] = true
+	}
+	records := append([]state.Record(nil), result.Records...)
+	for _, handed := range c.provider.claims.Fail(claims.Of(c.owner, job.Program)) {
+		if d := &job.Program.Declared[handed]; !recorded[d.Key] {
+			records = append(records, takenOver(job.Program, handed, result.Last))
+		}
+	}
+	if !result.Touched && len(records) == len(result.Records) {
+		return Outcome{}
+	}
+	o := c.outcome(records, result.Last, "the last update did not finish")
+	o.Changed = true
+	return o
+}
+
+// takenOver returns the record of an item that another resource has left to this one.
+// last is nil if the list could not be read; the next read then finds the item by its content.
+func takenOver(p *program.Program, i index.Declared, last *engine.Plan) state.Record {
+	d := &p.Declared[i]
+	record := state.Record{Key: d.Key, Value: d.Value, Secret: d.Secret}
+	if last != nil {
+		if live := max(last.Pairs[i].Live, last.Pairs[i].Replaces); live != index.None {
+			record.ID, record.UID = last.Live[live].ID, last.Live[live].UID
+		}
+	}
+	return record
+}

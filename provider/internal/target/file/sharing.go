@@ -1,0 +1,52 @@
+package file
+
+import (
+	"bytes"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+)
+
+// describeSharing sets the traits by which other resources know that they are on this file.
+func (f *file) describeSharing() {
+	f.traits.Marks = f.marks
+	if name := f.spec.formatName(); name == "lines" || name == "pgHba" {
+		f.traits.View = f.view
+	}
+}
+
+// marks returns the real path of a local file and its number on its device, which is
+// the same under every name. Of a file on another host, neither is known.
+func (f *file) marks() []string {
+	if f.spec.SSH != nil {
+		return nil
+	}
+	marks := []string{f.traits.Store}
+	if number, err := host.FileNumber(f.spec.Path); err == nil {
+		marks = append(marks, number)
+	}
+	return marks
+}
+
+// view reads the lines of another list in this file as if they were the whole file.
+func (f *file) view(lines []target.Item) map[int]string {
+	var text []byte
+	startingAt, line := make(map[int]int, len(lines)), 1
+	for i := range lines {
+		raw := withoutEnd(lines[i].Raw)
+		startingAt[line] = i
+		line += 1 + bytes.Count(raw, []byte("\n"))
+		text = append(append(text, raw...), '\n')
+	}
+	document, err := f.format.parse(text)
+	if err != nil {
+		return nil // This list is not among those lines.
+	}
+	names := map[int]string{}
+	for _, item := range document.items() {
+		if i, found := startingAt[item.Line]; found {
+			names[i] = item.Name
+		}
+	}
+	return names
+}
