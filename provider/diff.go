@@ -2,9 +2,6 @@ package provider
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -16,10 +13,9 @@ import (
 // read: the declared listing if there was nothing to do, else the live one.
 // On refresh the CLI calls it with the sides reversed, so it must be symmetric.
 func (o *provider) diff(ctx context.Context, req p.DiffRequest) (p.DiffResponse, error) {
-	for _, path := range req.IgnoreChanges {
-		if strings.HasPrefix(path, "items[") || strings.HasPrefix(path, "items.") {
-			return p.DiffResponse{}, fmt.Errorf("ignoreChanges: %q goes by index, so a reorder would give items each other's values; use the input ignoreFields", path)
-		}
+	itemsIgnored, err := ignoresItems(req.IgnoreChanges, itemsInput(req.Inputs))
+	if err != nil {
+		return p.DiffResponse{}, err
 	}
 	old := stateOf(req.State)
 	if err := o.core.CheckVersion(old); err != nil {
@@ -32,7 +28,7 @@ func (o *provider) diff(ctx context.Context, req p.DiffRequest) (p.DiffResponse,
 	before, after := req.State.Get(listingKey).WithSecret(false), req.Inputs.Get(listingKey).WithSecret(false)
 	oldItems, newItems := req.OldInputs.Get(itemsInput(req.OldInputs)), req.Inputs.Get(itemsInput(req.Inputs))
 	switch {
-	case slices.Contains(req.IgnoreChanges, itemsInput(req.Inputs)):
+	case itemsIgnored:
 	case !before.Equals(after), will.AtOtherEndpoint(old):
 		changes[listingKey] = p.PropertyDiff{Kind: p.Update}
 	case oldItems.HasSecrets() || newItems.HasSecrets():

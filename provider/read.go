@@ -20,6 +20,9 @@ func (o *provider) read(ctx context.Context, req p.ReadRequest) (p.ReadResponse,
 		if err == nil {
 			inputs = toPulumi(imported.Value).AsMap()
 		}
+		if warning := importWarning(imported.Value); warning != "" {
+			logOf(ctx).Warn(warning)
+		}
 	} else {
 		outcome, err = o.load(req.Urn, inputs).Refresh(ctx, stateWithInputs(req.Properties), logOf(ctx))
 	}

@@ -133,8 +133,8 @@ func TestSchemaAgreesWithGoTypes(t *testing.T) {
 	targetField := reflect.StructField{Name: "Target", Type: kinds.Spec(), Tag: `json:"target"`}
 	inputs := reflect.StructOf([]reflect.StructField{targetField, {Name: "Rest", Type: reflect.TypeFor[program.Shape](), Tag: `inline:"true"`}})
 	agrees(t, "inputs", inputs, resource.InputProperties)
-	echoed := slices.DeleteFunc(slices.Clone(resource.Properties), func(p *schema.Property) bool { return p.Name == entriesKey })
-	assert.Len(t, resource.Properties, len(echoed)+1)
+	echoed := slices.DeleteFunc(slices.Clone(resource.Properties), func(p *schema.Property) bool { return p.Name == entriesKey || p.Name == versionKey })
+	assert.Len(t, resource.Properties, len(echoed)+2)
 	agrees(t, "outputs", inputs, echoed)
 
 	require.Len(t, pkg.Functions, 1)
