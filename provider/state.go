@@ -40,9 +40,10 @@ func inputsIn(outputs property.Map) property.Map {
 // stateWithInputs also tells the core which former values were secret.
 func stateWithInputs(outputs property.Map) collection.State {
 	state, inputs := stateOf(outputs), inputsIn(outputs)
-	if inputs.HasSecrets() {
-		state.Inputs = fromPulumi(inputs)
+	if !inputs.Get("items").HasSecrets() {
+		inputs = inputs.Delete("items") // converting them takes long, and would tell nothing
 	}
+	state.Inputs = fromPulumi(inputs)
 	return state
 }
 

@@ -46,9 +46,9 @@ const (
 
 // Job is a program and what is known of its list.
 type Job struct {
-	Target        target.Target
-	Program       *program.Program
-	Records       []state.Record
+	Target  target.Target
+	Program *program.Program
+	state.State
 	OtherEndpoint bool          // the records were made at another endpoint
 	Others        claims.Others // what the other resources of the run want
 	Destroy       bool          // a list that does not exist is then no fault
@@ -65,9 +65,11 @@ type Job struct {
 
 // Result is true of the list however the run has ended.
 type Result struct {
-	Records []state.Record
+	state.State
 	// Last is the plan made from the latest read. It is nil if writes have followed that read.
 	Last *engine.Plan
+	// Read is the latest read.
+	Read target.Snapshot
 	// Touched says that the list may have been changed.
 	Touched bool
 }
@@ -85,6 +87,13 @@ type Loop struct {
 	// fewest is the lowest number of steps that a plan has had, and attempts counts the plans since.
 	fewest, attempts int
 
+	// absent says that the latest read found no list.
+	absent bool
+	// unlisted has the ids that the server gave to new items and has not listed yet, each with its write in words.
+	unlisted map[string]string
+	// activationDue says that there may be writes that are not in force yet.
+	activationDue bool
+
 	touched  bool
 	writes   int
 	done     []string // the first accepted writes, in words
@@ -93,7 +102,8 @@ type Loop struct {
 
 // New prepares a run. It does no I/O.
 func New(j Job) *Loop {
-	l := &Loop{job: j, fewest: math.MaxInt, situation: engine.Situation{Records: j.Records, OtherEndpoint: j.OtherEndpoint}}
+	j.RetryWait = cmp.Or(j.RetryWait, 250*time.Millisecond)
+	l := &Loop{job: j, unlisted: map[string]string{}, activationDue: j.ActivationDue, fewest: math.MaxInt, situation: engine.Situation{Records: j.Records, OtherEndpoint: j.OtherEndpoint}}
 	l.query.Declared, l.situation.Predecessor = j.Program.Values(), j.Predecessor
 	if j.Program.Model.Partitions != nil {
 		for _, r := range j.Records {
@@ -102,8 +112,10 @@ func New(j Job) *Loop {
 		l.query.Partitions = slices.Compact(slices.Sorted(slices.Values(l.query.Partitions)))
 	}
 	l.query.Spellings = spellings(j)
+	l.query.Note, l.query.Destroy = j.Note, j.Destroy
+	l.query.Secret = j.Program.HasSecret() || slices.ContainsFunc(j.Records, func(r state.Record) bool { return r.Secret })
 	l.wait = backoff.NewExponentialBackOff()
-	l.wait.InitialInterval, l.wait.Multiplier = cmp.Or(j.RetryWait, 250*time.Millisecond), 2
+	l.wait.InitialInterval, l.wait.Multiplier = j.RetryWait, 2
 	return l
 }
 
@@ -123,6 +135,10 @@ func (l *Loop) Next(ctx context.Context) (*engine.Plan, error) {
 		return nil, nil
 	}
 	last := l.lastRound
+	if len(l.unlisted) > 0 {
+		l.lastPlan = l.plan()
+		return nil, cmp.Or(last.fault, l.stillUnlisted())
+	}
 	p, err := l.decide(ctx)
 	switch {
 	case err != nil:
@@ -130,8 +146,7 @@ func (l *Loop) Next(ctx context.Context) (*engine.Plan, error) {
 	case p.LacksItems():
 		return nil, l.job.Policy.Of(p).MissingError()
 	case last.started() && p.Writes() == 0:
-		l.finish(p)
-		return nil, nil
+		return nil, l.finish(ctx, p)
 	case last.lasting:
 		return nil, last.fault
 	}
@@ -146,14 +161,32 @@ func (l *Loop) Next(ctx context.Context) (*engine.Plan, error) {
 	return p, nil
 }
 
-func (l *Loop) finish(p *engine.Plan) { l.situation.Records, l.finished = ledger.Finished(p), true }
+// finish ends a run whose list is as wanted, and puts its writes in force.
+func (l *Loop) finish(ctx context.Context, p *engine.Plan) error {
+	l.situation.Records, l.finished = ledger.Finished(p), true
+	// A destroy that fails leaves no new state, so the next one cannot know what is due.
+	due := l.activationDue || p.Snapshot.ActivationDue || l.job.Destroy
+	if activator := l.job.Program.Model.Activator; activator != nil && due && !l.absent {
+		if err := activator.Activate(ctx, p.Snapshot); err != nil {
+			l.touched, l.activationDue = true, true
+			return diag.New(diag.Failed, "the list is as wanted, but is not in force: %w", err)
+		}
+	}
+	l.activationDue = false
+	return nil
+}
+
+// touch notes that the list may have been changed.
+func (l *Loop) touch() {
+	l.touched, l.activationDue = true, l.job.Program.Model.Activator != nil
+}
 
 func (l *Loop) giveUp(p *engine.Plan) error {
 	if fault := l.lastRound.fault; fault != nil {
 		return diag.New(diag.Failed, "%w; giving up after %d attempts", fault, l.attempts)
 	}
-	return diag.New(diag.Failed, "%s: still to do after %d attempts; the server accepts the write but does not store it, or another writer keeps changing the list",
-		l.job.Policy.Of(p).Step(0), l.attempts)
+	return diag.New(diag.Failed, "%s: still to do after %d attempts; %s",
+		l.job.Policy.Of(p).Step(0), l.attempts, l.job.Policy.Of(p).Unsettled())
 }
 
 // decide plans from the latest read, and drops the records whose items are gone.
@@ -193,39 +226,20 @@ func (l *Loop) plan() *engine.Plan {
 	return engine.Decide(l.job.Program, s)
 }
 
-func (l *Loop) read(ctx context.Context) error {
-	for attempt := 1; ; attempt++ {
-		snapshot, err := l.job.Target.List(ctx, l.query)
-		absent := errors.Is(err, target.ErrNotFound) && (l.job.Destroy || l.job.Program.Model.MadeByWrite)
-		if l.job.SecretTarget {
-			snapshot.Titles = nil
-		}
-		if err == nil || absent {
-			l.query.Earlier, l.query.Created = &snapshot, false
-			l.situation.Live, l.situation.Snapshot, l.situation.Absent = snapshot.Items, snapshot, absent && !l.job.Destroy
-			return nil
-		}
-		if errors.Is(err, target.ErrStale) && attempt < maxAttempts {
-			err = l.pause(ctx)
-		}
-		if err != nil {
-			return diag.New(diag.Failed, "reading the list: %w", err)
-		}
-	}
-}
-
-func (l *Loop) pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(l.wait.NextBackOff()):
-		return nil
-	}
-}
-
 // Result returns what is true of the list now.
 func (l *Loop) Result() Result {
-	return Result{Records: l.situation.Records, Last: l.lastPlan, Touched: l.touched}
+	read := l.situation.Snapshot
+	return Result{Last: l.lastPlan, Touched: l.touched, Read: read, State: state.State{
+		Records: l.situation.Records, Found: Found(read), Note: read.Note, ActivationDue: l.activationDue, Unfinished: !l.finished,
+	}}
+}
+
+// Found returns what a state remembers of where a read found the list.
+func Found(read target.Snapshot) string {
+	if read.Endpoint == "" {
+		return ""
+	}
+	return state.Hash(read.Endpoint)
 }
 
 // InFlight returns the write of the current plan that is being made, counting from 1.
@@ -244,5 +258,9 @@ func (l *Loop) Explain(err error) error {
 	if more := l.writes - len(l.done); more > 0 {
 		done += fmt.Sprintf("; and %d more", more)
 	}
-	return fmt.Errorf("%w\n%s\nthe state records this; the next update finishes the job, or undoes it if the program is reverted", err, done)
+	next := "the next update finishes the job"
+	if l.lastRound.refused {
+		next = "an update can go on from here once the cause is mended"
+	}
+	return fmt.Errorf("%w\n%s\nthe state records this; %s, or undoes it if the program is reverted", err, done, next)
 }

@@ -23,6 +23,8 @@ type progress struct {
 	written map[index.Item]value.Object // what a read must show
 	// lacksID says that an item was made whose id is not known.
 	lacksID bool
+	// unread has the items that were made since the last read.
+	unread map[index.Item]bool
 	// reserved and made are for target.Step.
 	reserved, made []string
 }
@@ -30,7 +32,7 @@ type progress struct {
 func start(p *engine.Plan) *progress {
 	r := &progress{
 		plan: p, model: p.Program.Model, order: slices.Clone(p.Old), count: len(p.Live),
-		items: map[index.Item]*target.Item{}, written: map[index.Item]value.Object{},
+		items: map[index.Item]*target.Item{}, written: map[index.Item]value.Object{}, unread: map[index.Item]bool{},
 	}
 	for i := range p.Steps {
 		if s := &p.Steps[i]; s.Op == target.Create && r.model.ChosenID(p.Items[s.Item].Value) != "" {
@@ -89,6 +91,7 @@ func (r *progress) accept(step target.Step, id string) {
 	}
 	if s.Op == target.Create {
 		r.count++
+		r.unread[s.Item] = true
 		item.ID, r.lacksID, r.made = id, id == "", append(r.made, id)
 		if r.model.ChosenID(step.Value) != "" {
 			r.reserved = r.reserved[1:]
@@ -98,7 +101,9 @@ func (r *progress) accept(step target.Step, id string) {
 }
 
 // needsRead reports whether the list must be read and found as expected before
-// the next write. Beside what the target asks for, that holds once before the
+// the next write. Beside what the target asks for, that holds before a new item
+// moves, since the server may have stored a wider rule than was sent; before the whole
+// order is written, which would undo what others did meanwhile; and once before the
 // deletes, which are safe only if the writes before them took effect.
 func (r *progress) needsRead() bool {
 	steps := r.plan.Steps
@@ -106,6 +111,9 @@ func (r *progress) needsRead() bool {
 		return false
 	}
 	if r.model.NoIDs || r.model.ReadEachWrite || r.lacksID || r.model.Unproven && r.afterFirstCreate() {
+		return true
+	}
+	if next := &steps[r.accepted]; next.Op == target.Reorder || next.Op == target.Move && r.unread[next.Item] {
 		return true
 	}
 	return steps[r.accepted].Late && !steps[r.accepted-1].Late &&
@@ -134,7 +142,7 @@ func (r *progress) explains(live []target.Item) bool {
 			return false
 		}
 		if want, written := r.written[i]; written {
-			return len(r.model.Changed(want, found.Value, nil)) == 0
+			return r.model.HoldsRespelt(want, found.Value)
 		}
 		return r.model.Alike(item.Value, found.Value)
 	})
@@ -143,6 +151,7 @@ func (r *progress) explains(live []target.Item) bool {
 // rebase makes the writes that follow use the items of a read that the writes so far explain.
 func (r *progress) rebase(live []target.Item) {
 	r.lacksID = false
+	clear(r.unread)
 	for at, item := range r.placed(live) {
 		r.items[r.order[at]] = item
 	}

@@ -26,7 +26,10 @@ func spellings(j Job) target.Spellings {
 		s.Others = append(s.Others, target.Spelling{Value: v})
 	}
 	for _, r := range j.Records {
-		s.Others = append(s.Others, target.Spelling{Value: r.Value})
+		if r.Value == nil {
+			continue
+		}
+		s.Others = append(s.Others, target.Spelling{Value: r.Value, Form: r.Form})
 		for _, v := range r.Contents()[1:] {
 			s.Others = append(s.Others, target.Spelling{Value: v})
 		}

@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
@@ -23,6 +24,7 @@ type round struct {
 	progress *progress
 	fault    error // what stopped it
 	lasting  bool  // trying again is of no use
+	refused  bool  // that is because the server has said no
 }
 
 func (r round) started() bool { return r.progress != nil }
@@ -31,14 +33,16 @@ func (r round) started() bool { return r.progress != nil }
 // an error only if that read is not to be had; the records then cover every outcome.
 func (l *Loop) Write(ctx context.Context, p *engine.Plan) error {
 	if p.Writes() == 0 {
-		l.finish(p)
-		return nil
+		return l.finish(ctx, p)
 	}
 	r := round{progress: start(p)}
 	l.situation.EarlierPlaces, l.situation.OtherEndpoint = p.Places(), false
 	outcome, justRead, err := l.writeAll(ctx, &r)
 	if !justRead {
 		err = l.readBack(ctx, &r)
+	}
+	if r.refused && outcome == ledger.Unsure {
+		outcome = ledger.NotMade
 	}
 	l.situation.Records = ledger.Book(p, ledger.Account{
 		Accepted: r.progress.accepted, Next: outcome, IDs: r.progress.ids(), ReadBack: l.situation.Live, WasRead: err == nil,
@@ -73,12 +77,19 @@ func (l *Loop) writeAll(ctx context.Context, r *round) (outcome ledger.Outcome, 
 		if err != nil {
 			r.fault = diag.New(diag.Failed, "%s: %w", words.Write(i), err)
 			outcome = outcomeOf(step, err)
-			l.touched = l.touched || outcome != ledger.NotMade
+			if outcome != ledger.NotMade {
+				l.touch()
+			}
 			return outcome, false, nil
 		}
 		r.progress.accept(step, id)
 		l.query.Created = l.query.Created || step.Op == target.Create
-		l.touched = true
+		if step.Op == target.Create && id != "" && !r.progress.model.NoIDs {
+			l.unlisted[id] = words.Write(i)
+		} else if step.Op == target.Delete {
+			delete(l.unlisted, step.Item.ID)
+		}
+		l.touch()
 		l.writes++
 		if len(l.done) < mostDone {
 			l.done = append(l.done, words.Write(i))
@@ -122,7 +133,7 @@ func (l *Loop) readBack(ctx context.Context, r *round) error {
 	if err != nil && ctx.Err() != nil {
 		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook)
 		defer cancel()
-		err, r.lasting = l.read(last), true
+		err, r.lasting = l.readOnce(last), true
 		if r.fault == nil {
 			r.fault = diag.New(diag.Stopped, "stopped: %s", whyStopped(ctx))
 		}
@@ -131,6 +142,24 @@ func (l *Loop) readBack(ctx context.Context, r *round) error {
 		return errors.Join(r.fault, err)
 	}
 	// A refusal is final unless the list has changed, which may be its cause.
-	r.lasting = r.lasting || r.fault != nil && !passing && r.progress.explains(l.situation.Live)
+	repeated := errors.Is(r.fault, target.ErrMaybeRefused) && l.lastRound.fault != nil && l.lastRound.fault.Error() == r.fault.Error()
+	if r.fault != nil && !r.lasting && (!passing || repeated) && r.progress.explains(l.situation.Live) {
+		r.lasting, r.refused, r.fault = true, true, refusal(r, repeated)
+	}
 	return nil
+}
+
+// refusal adds to a server's refusal what may be its cause.
+func refusal(r *round, repeated bool) error {
+	p := r.progress.plan
+	rest := p.Steps[r.progress.accepted:]
+	isDelete := func(s engine.Step) bool { return s.Op == target.Delete }
+	switch {
+	case repeated:
+		return diag.New(diag.Failed, "%w; it said the same twice and changed nothing, so the server refuses the value", r.fault)
+	case !p.AtOnce() && rest[0].Op == target.Create && slices.ContainsFunc(rest, isDelete):
+		return diag.New(diag.Failed, "%w\nnew items are made before old ones are deleted; if the list is full, give its limit as [[maxItems]]", r.fault)
+	default:
+		return r.fault
+	}
 }

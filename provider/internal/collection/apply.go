@@ -23,29 +23,29 @@ const progressEvery = 2 * time.Second
 func (c *Collection) Apply(ctx context.Context, old State, log Log) (Outcome, error) {
 	log = c.masked(log)
 	c.note(runfile.Applying, log)
-	job, err := c.prepare(ctx, old, log)
+	job, err := c.prepare(ctx, old)
 	if err != nil {
 		return Outcome{}, c.show(err, old.Inputs)
 	}
 	result, err := c.run(ctx, job, log)
 	if err != nil {
-		return c.failed(job, result), c.show(err, old.Inputs)
+		return c.failed(job, result, old), c.show(err, old.Inputs)
 	}
-	return c.finished(result.Records, result.Last), nil
+	return c.finished(result.State, result.Last), nil
 }
 
 // Destroy deletes what a state owns. It leaves the items that a live resource of this
 // run declares or has adopted, as after a rename or a replacement. Of the inputs it
 // needs only the target, so that a program that no longer passes Check can still be removed.
 func (c *Collection) Destroy(ctx context.Context, old State, log Log) error {
-	records, err := c.records(old)
-	if err != nil || len(records) == 0 {
+	opened, err := c.open(old)
+	if err := errors.Join(err, joinFaults(c.targetFaults)); err != nil {
 		return c.show(err, old.Inputs)
 	}
-	if err := joinFaults(c.targetFaults); err != nil {
-		return c.show(err, old.Inputs)
+	if len(opened.Records) == 0 && opened.Note == "" && !opened.ActivationDue {
+		return nil
 	}
-	job := c.job(c.outline.Emptied(), records, old)
+	job := c.job(c.outline.Emptied(), opened, old)
 	job.Destroy = true
 	log = c.masked(log)
 	c.note(runfile.Applying, log)
@@ -53,9 +53,9 @@ func (c *Collection) Destroy(ctx context.Context, old State, log Log) error {
 	return c.show(err, old.Inputs)
 }
 
-func (c *Collection) job(p *program.Program, records []state.Record, old State) apply.Job {
+func (c *Collection) job(p *program.Program, opened state.State, old State) apply.Job {
 	return apply.Job{
-		Target: c.target, Program: p, Records: records, OtherEndpoint: c.AtOtherEndpoint(old),
+		Target: c.target, Program: p, State: opened, OtherEndpoint: c.AtOtherEndpoint(old),
 		Predecessor:  c.predecessor,
 		SecretTarget: c.inputs.Field("target").HasSecret() || old.Inputs.Field("target").HasSecret(),
 		Policy:       c.provider.policy(), RetryWait: c.provider.options.Second / 4,
@@ -65,20 +65,17 @@ func (c *Collection) job(p *program.Program, records []state.Record, old State) 
 // wholeJob is job for the whole program.
 func (c *Collection) wholeJob(old State) (apply.Job, error) {
 	p, faults := c.program()
-	records, err := c.records(old)
-	return c.job(p, records, old), errors.Join(faults, err)
+	opened, err := c.open(old)
+	return c.job(p, opened, old), errors.Join(faults, err)
 }
 
 // prepare is what a preview and an update do before they read.
-func (c *Collection) prepare(ctx context.Context, old State, log Log) (apply.Job, error) {
+func (c *Collection) prepare(ctx context.Context, old State) (apply.Job, error) {
 	job, err := c.wholeJob(old)
 	if err != nil || !c.known {
 		return job, err
 	}
 	c.awaitClaims(ctx, job)
-	if job.OtherEndpoint {
-		log.Warn("the provider's config points to another endpoint than before; an item stays owned only if its id and its content both agree")
-	}
 	return job, nil
 }
 
@@ -86,7 +83,7 @@ func (c *Collection) prepare(ctx context.Context, old State, log Log) (apply.Job
 func (c *Collection) run(ctx context.Context, job apply.Job, log Log) (apply.Result, error) {
 	unlock, err := c.provider.claims.Lock(ctx, job.Program.Model)
 	if err != nil {
-		return apply.Result{Records: job.Records}, diag.New(diag.Stopped, "waiting for another resource that writes to this list: %w", err)
+		return apply.Result{}, diag.New(diag.Stopped, "waiting for another resource that writes to this list: %w", err)
 	}
 	defer unlock()
 	job.Others, err = c.others(job)
@@ -97,7 +94,10 @@ func (c *Collection) run(ctx context.Context, job apply.Job, log Log) (apply.Res
 		if p == nil {
 			break
 		}
-		if !job.Destroy {
+		if first {
+			err = c.reviewOwnership(job, p, log)
+		}
+		if err == nil && !job.Destroy {
 			err = c.review(p, first, log)
 		}
 		if err == nil && first {
@@ -109,7 +109,14 @@ func (c *Collection) run(ctx context.Context, job apply.Job, log Log) (apply.Res
 			c.provider.claims.Adopt(c.owner, p)
 		}
 	}
-	return loop.Result(), loop.Explain(err)
+	result := loop.Result()
+	result.EndpointName = c.endpointName(result.Read)
+	if err == nil {
+		for _, warning := range job.Policy.Of(result.Last).Respellings() {
+			log.Warn(warning)
+		}
+	}
+	return result, loop.Explain(err)
 }
 
 // review tells each plan of an update before it is carried out, and may refuse it.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
+
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/ledger"
@@ -46,7 +48,7 @@ func (p *Provider) importList(ctx context.Context, id string, log Log) (Value, O
 	if plan.Writes() > 0 {
 		return Value{}, Outcome{}, diag.New(diag.Refused, "the list does not equal the code written for it (%s); declare it with [[adopt]] instead", words.Step(0))
 	}
-	return c.inputs, c.finished(ledger.Finished(plan), plan), nil
+	return c.inputs, c.finished(state.State{Records: ledger.Finished(plan)}, plan), nil
 }
 
 // briefValues returns the live values without what the server would fill in anyway.

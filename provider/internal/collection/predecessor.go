@@ -9,7 +9,8 @@ func (c *Collection) Replaces(former State) {
 	if c.outline == nil || c.outline.Model.Partitions == nil || c.AtOtherEndpoint(former) {
 		return
 	}
-	records, _ := c.records(former) // the former's own destroy reports a damaged state
+	opened, _ := c.open(former) // the former's own destroy reports a damaged state
+	records := opened.Records
 	c.predecessor = make(map[string]*state.Record, len(records))
 	for i := range records {
 		c.predecessor[records[i].ID] = &records[i]

@@ -24,7 +24,7 @@ func (c *Collection) Preview(ctx context.Context, old State, log Log) (*engine.P
 
 func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.Plan, error) {
 	c.note(runfile.Previewed, log)
-	job, err := c.prepare(ctx, old, log)
+	job, err := c.prepare(ctx, old)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +46,9 @@ func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.P
 	}
 	situation.Neighbours = c.provider.claims.Others(c.owner.ID, job.Program.Model, job.Records).Resolve(situation.Live)
 	p := engine.Decide(job.Program, situation)
+	if err := c.reviewOwnership(job, p, log); err != nil {
+		return nil, err
+	}
 	words := job.Policy.Of(p)
 	if !job.Program.Known() {
 		log.Warn(provisional(job.Program))

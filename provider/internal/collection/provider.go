@@ -65,8 +65,10 @@ type Options struct {
 type Provider struct {
 	options  Options
 	settings kinds.Settings
-	env      driver.Env
-	claims   *claims.Registry
+	// secretSettings says that the user has made a setting secret that is no credential, such as a URL.
+	secretSettings bool
+	env            driver.Env
+	claims         *claims.Registry
 }
 
 // NewProvider returns a provider that can check inputs. To reach a list, it must be configured.

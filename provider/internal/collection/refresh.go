@@ -30,16 +30,25 @@ func (c *Collection) Refresh(ctx context.Context, old State, log Log) (Outcome, 
 	for _, warning := range job.Policy.Of(p).Objections() {
 		c.masked(log).Warn(warning)
 	}
-	records, trouble := ledger.Owned(p), ""
-	if err := job.Policy.Of(p).Problems(); err != nil {
+	if err := c.reviewOwnership(job, p, c.masked(log)); err != nil {
+		return Outcome{}, c.show(err, old.Inputs)
+	}
+	next, trouble := job.State, ""
+	switch problems := job.Policy.Of(p).Problems(); {
+	case problems != nil:
 		// Nothing is forgotten while it is not clear which item is which.
-		records, trouble = job.Records, c.show(err).Error()
-	}
-	if job.OtherEndpoint {
+		trouble = c.show(problems).Error()
+	case p.OtherEndpoint:
 		// Config that is wrong for one run must not cost the ownership of anything.
-		records = job.Records
+		trouble = "the list is at another endpoint than before"
+	default:
+		next.Records = ledger.Owned(p)
+		next.Found, next.EndpointName = apply.Found(p.Snapshot), c.endpointName(p.Snapshot)
 	}
-	o := c.outcome(records, p, trouble)
-	o.State.Endpoint = old.Endpoint
+	if trouble == "" && (next.ActivationDue || p.Snapshot.ActivationDue) {
+		trouble = "the last writes are not in force yet"
+	}
+	o := c.outcome(next, p, trouble)
+	o.State.Endpoint = c.recordedEndpoint(old)
 	return o, nil
 }

@@ -3,6 +3,7 @@ package collection
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
@@ -107,21 +108,29 @@ func (c *Collection) handOver(job apply.Job, p *engine.Plan, log Log) error {
 
 // failed returns the outcome of a create or update that has failed. It must be stored if
 // the list may have changed, or if another resource has left items to this one.
-func (c *Collection) failed(job apply.Job, result apply.Result) Outcome {
-	recorded := make(map[state.Key]bool, len(result.Records))
-	for i := range result.Records {
-		recorded[result.Records[i].Key] = true
+func (c *Collection) failed(job apply.Job, result apply.Result, old State) Outcome {
+	next := job.State
+	if result.Touched {
+		next = result.State
 	}
-	records := append([]state.Record(nil), result.Records...)
+	recorded := make(map[state.Key]bool, len(next.Records))
+	for i := range next.Records {
+		recorded[next.Records[i].Key] = !next.Records[i].Has(state.Lost)
+	}
+	var taken []state.Record
 	for _, handed := range c.provider.claims.Fail(claims.Of(c.owner, job.Program)) {
 		if d := &job.Program.Declared[handed]; !recorded[d.Key] {
-			records = append(records, takenOver(job.Program, handed, result.Last))
+			taken = append(taken, takenOver(job.Program, handed, result.Last))
 		}
 	}
-	if !result.Touched && len(records) == len(result.Records) {
+	if !result.Touched && len(taken) == 0 {
 		return Outcome{}
 	}
-	o := c.outcome(records, result.Last, "the last update did not finish")
+	next.Records, next.Unfinished = slices.Concat(next.Records, taken), true
+	o := c.outcome(next, result.Last, "the last update did not finish")
+	if !result.Touched && old.Version != 0 {
+		o.State.Endpoint = c.recordedEndpoint(old)
+	}
 	o.Changed = true
 	return o
 }

@@ -3,6 +3,7 @@ package collection
 import (
 	"os"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/decode"
@@ -51,6 +52,7 @@ func (p *Provider) CheckSettings(settings Value) error {
 func (p *Provider) Configure(settings Value) error {
 	decoded := reflect.New(SettingsType()).Elem()
 	faults := decode.Into(decoded, "", settings)
+	p.secretSettings = slices.ContainsFunc(Settings(), func(s Setting) bool { return !s.Secret && settings.Field(s.Name).HasSecret() })
 	common, _ := reflect.TypeAssert[commonSettings](decoded.FieldByName("Common"))
 	p.settings = kinds.NewSettings(decoded.FieldByName("Kinds"), os.Getenv)
 	client, err := httpapi.New(httpapi.Options{CABundle: common.CABundle, InsecureHosts: common.InsecureHosts, UserAgent: "pulumi-ordered/" + p.options.Version})

@@ -1,9 +1,7 @@
 package collection
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"slices"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/ledger"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
@@ -26,7 +24,7 @@ type State struct {
 	Secret bool
 
 	// Inputs are those that the state was made with, if the front end has them. The
-	// core only learns from them which former values are secret.
+	// core learns from them which former values are secret, and what format 1 left out.
 	Inputs Value `json:"-"`
 }
 
@@ -38,36 +36,20 @@ func (p *Provider) CheckVersion(s State) error {
 	return nil
 }
 
-func (c *Collection) records(s State) ([]state.Record, error) {
-	if err := c.provider.CheckVersion(s); err != nil || s.Version == 0 {
-		return nil, err
+// open reads a state of any released format.
+func (c *Collection) open(s State) (opened state.State, err error) {
+	if err := c.provider.CheckVersion(s); err != nil || s.Version == 0 || c.outline == nil {
+		return opened, err
 	}
-	records, err := state.Decode(s.Records)
+	if s.Version == 1 {
+		opened, err = ledger.FromFormat1(s.Records, c.target, c.outline.Model)
+	} else {
+		opened, err = state.Decode(s.Records)
+	}
 	if err != nil {
-		return nil, diag.New(diag.Damaged, "the record of owned items in the state is damaged; restore the state, or remove the resource from it and declare it with [[adopt]]")
+		return opened, diag.New(diag.Damaged, "the record of owned items in the state is damaged; restore the state, or remove the resource from it and declare it with [[adopt]]")
 	}
-	return records, nil
-}
-
-func (c *Collection) endpoint() string {
-	if c.outline.Model.Endpoint == "" {
-		return ""
-	}
-	sum := sha256.Sum256([]byte(c.outline.Model.Endpoint))
-	return hex.EncodeToString(sum[:16])
-}
-
-// AtOtherEndpoint reports whether the provider now points elsewhere than when a state was written.
-func (c *Collection) AtOtherEndpoint(s State) bool {
-	if s.Version == 0 || c.outline == nil {
-		return false
-	}
-	if s.Endpoint == "" && c.kind == "rest" {
-		// Release 0.1.0 recorded no endpoint for this target, but the inputs of the state have its URL.
-		was := c.provider.Load(c.owner, s.Inputs)
-		return was.outline != nil && was.endpoint() != c.endpoint()
-	}
-	return s.Endpoint != c.endpoint()
+	return opened, nil
 }
 
 // Outcome is a Collection after an operation.
@@ -100,10 +82,10 @@ type Entry struct {
 
 // outcome describes a list as a plan found it. last is nil if it could not be read,
 // and trouble says what else is amiss.
-func (c *Collection) outcome(records []state.Record, last *engine.Plan, trouble string) Outcome {
+func (c *Collection) outcome(s state.State, last *engine.Plan, trouble string) Outcome {
 	o := Outcome{State: State{
-		Version: StateVersion, Records: state.Encode(records), Endpoint: c.endpoint(), Inputs: c.inputs,
-		Secret: len(c.otherSecrets) > 0 || slices.ContainsFunc(records, func(r state.Record) bool { return r.Secret }),
+		Version: StateVersion, Records: state.Encode(s), Endpoint: c.endpoint(), Inputs: c.inputs,
+		Secret: len(c.otherSecrets) > 0 || s.HasSecret(),
 	}}
 	if last == nil {
 		o.Listing, o.Drift = c.listing(report.UnreadListing(trouble)), []string{trouble}
@@ -116,8 +98,8 @@ func (c *Collection) outcome(records []state.Record, last *engine.Plan, trouble 
 }
 
 // finished is outcome for a list that is as wanted, and whose adoptions are now recorded.
-func (c *Collection) finished(records []state.Record, last *engine.Plan) Outcome {
-	o := c.outcome(records, nil, "")
+func (c *Collection) finished(s state.State, last *engine.Plan) Outcome {
+	o := c.outcome(s, nil, "")
 	o.Listing, o.Drift = c.listing(report.Listing(last.Program)), nil
 	o.Entries, o.SecretEntries = c.entries(last)
 	return o

@@ -34,7 +34,7 @@ func Decide(p *program.Program, s Situation) *Plan {
 		b.rules = p.Model.Rules
 	}
 	b.HasSecret = p.HasSecret() || s.Neighbours.Secret || slices.ContainsFunc(s.Records, func(r state.Record) bool { return r.Secret })
-	for _, phase := range []func(){b.match, b.checkObjections, b.checkNeeded, b.checkServerAdded, b.want, b.schedule, b.vet} {
+	for _, phase := range []func(){b.match, b.checkObjections, b.checkNeeded, b.checkStored, b.want, b.schedule, b.vet} {
 		phase()
 		if b.refused() {
 			b.Steps, b.windows = nil, nil
@@ -56,11 +56,12 @@ func (b *builder) match() {
 	result := match.Match(b.model, match.Input{
 		Declared: p.Declared, Records: b.Records, Live: b.Live, Anchor: p.Anchor(), Predecessor: b.Predecessor,
 		TakeOver: p.Adopt || p.Authoritative, OtherEndpoint: b.OtherEndpoint,
+		Position: p.Position(), Touches: p.Anchor() == nil || p.Placement.Directly,
 	})
 	for _, fault := range result.Faults {
 		b.refuse(Unmatched{fault})
 	}
-	b.Pairs, b.anchor = result.Pairs, result.Anchor
+	b.Pairs, b.ItemOfRecord, b.InDoubt, b.anchor = result.Pairs, result.ItemOf, result.InDoubt, result.Anchor
 	b.Items = make([]Item, 0, len(b.Live))
 	for i := range b.Live {
 		item := &b.Items[b.addItem(&b.Live[i])]
@@ -70,6 +71,7 @@ func (b *builder) match() {
 	for i := range index.Declared(len(p.Declared)) {
 		b.ItemOf[i] = b.place(i)
 	}
+	b.markLost()
 	b.doom()
 }
 
@@ -97,7 +99,7 @@ func (b *builder) place(i index.Declared) index.Item {
 
 func (b *builder) addItem(listed *target.Item) index.Item {
 	const none = index.None
-	b.Items = append(b.Items, Item{Listed: listed, Record: none, Taker: none, Declared: none, Replaces: none, StandsIn: none})
+	b.Items = append(b.Items, Item{Listed: listed, Record: none, Lost: none, Taker: none, Declared: none, Replaces: none, StandsIn: none})
 	return index.Item(len(b.Items) - 1)
 }
 
@@ -140,17 +142,23 @@ func (b *builder) checkNeeded() {
 	}
 }
 
-// checkServerAdded refuses to go on while an item holds what the server added to it.
-func (b *builder) checkServerAdded() {
+// checkStored refuses to go on while an item that we made is stored in another form than
+// it was sent in, and no edit could mend that. To make it again would give the same.
+func (b *builder) checkStored() {
 	m := b.model
 	for i, pair := range b.Pairs {
 		item := max(pair.Live, pair.Replaces)
-		if !m.Unproven || item == index.None || len(pair.Changed) == 0 {
+		if item == index.None || len(pair.Changed) == 0 {
 			continue
 		}
-		r, live := b.RecordOf(item), b.Live[item].Value
-		if r != nil && r.Stored != nil && m.Alike(r.Stored, live) && value.Equal(r.Value, b.Program.Declared[i].Value) && m.Contains(live, r.Value) {
-			b.refuse(ServerAdded{index.Declared(i), pair.Changed})
+		r := b.RecordOf(item)
+		if r == nil || r.Stored == nil || !value.Equal(r.Value, b.Program.Declared[i].Value) {
+			continue
+		}
+		live := m.Brief(b.Live[item].Value)
+		changedSince := slices.ContainsFunc(pair.Changed, func(name string) bool { return !value.Equal(r.Stored[name], live[name]) })
+		if !changedSince && (pair.Replaces != index.None || m.Unproven && m.Contains(live, match.Respelt(r.Value, live))) {
+			b.refuse(StoredOtherwise{index.Declared(i), item, pair.Changed})
 			return
 		}
 	}

@@ -71,7 +71,7 @@ func (b *builder) changeOf(s *Step) ChangeKind {
 
 func (b *builder) changeOfOwner(i index.Item) ChangeKind {
 	item := &b.Items[i]
-	owned, taken := item.Record != index.None, item.Taker != index.None
+	owned, taken := item.Record != index.None && b.RecordOf(i).Hash == "", item.Taker != index.None
 	wanted := taken && b.Program.Declared[item.Taker].Ref == nil
 	switch {
 	case wanted && !owned:

@@ -64,5 +64,8 @@ func (b *builder) isRefByID(item index.Item) bool {
 // cannotBeRemade reports whether moving an item would be refused, so that others
 // should move instead where that gives the same list.
 func (b *builder) cannotBeRemade(item index.Item) bool {
+	if b.model.Ordering == target.ByCopy {
+		return b.goesBeforeItsCopy(item) || b.isRefByID(item) && !b.model.NoIDs
+	}
 	return b.model.MoveRemakes && (b.Items[item].Listed.Opaque || b.isRefByID(item))
 }

@@ -33,6 +33,10 @@ type Plan struct {
 	// That is None for a missing ref.
 	Pairs  []match.Pair
 	ItemOf []index.Item
+	// ItemOfRecord has the live item of each record, or None. InDoubt has the records that
+	// have none only because it cannot be told from a foreign twin.
+	ItemOfRecord []index.Item
+	InDoubt      []index.Record
 	// Old and Wanted are the list before and after, without items that have no place in its order.
 	Old, Wanted []index.Item
 
@@ -58,6 +62,8 @@ type Item struct {
 	Listed *target.Item
 	// Record is its record, if it is owned.
 	Record index.Record
+	// Lost, for a new item, is the record of the one that had its key until someone else removed it.
+	Lost index.Record
 	// Taker is the declared item that a live one matched. Declared is the one that it
 	// is after the update: the same, unless it is replaced by a new item.
 	Taker, Declared index.Declared
@@ -132,6 +138,11 @@ func (p *Plan) RecordOf(item index.Item) *state.Record {
 		return nil
 	}
 	return &p.Records[p.Items[item].Record]
+}
+
+// HasSecretRecord reports whether the item of a key holds, or has held, a secret.
+func (p *Plan) HasSecretRecord(key state.Key) bool {
+	return p.HasSecret && slices.ContainsFunc(p.Records, func(r state.Record) bool { return r.Secret && r.Key == key })
 }
 
 // DeclaredAs returns the declaration of an item, or nil.

@@ -18,11 +18,16 @@ type StillNeeded struct {
 	By   string
 }
 
-// ServerAdded says that an item holds what the server added to it, which no edit would take away.
-type ServerAdded struct {
+// StoredOtherwise says that the server has stored an item in a form that no edit would mend.
+type StoredOtherwise struct {
 	Declared index.Declared
+	Item     index.Item
 	Fields   []string
 }
+
+// CannotCopy says that someone else's item would have to move in an API that moves by
+// copy, where its name lets the copy be made only after the item is deleted.
+type CannotCopy struct{ Item index.Item }
 
 // BeyondFixedRow says that the anchor is a fixed row, and the placement lies past it.
 type BeyondFixedRow struct{}
@@ -49,12 +54,13 @@ type OpenWindows struct {
 	Windows []Window
 }
 
-func (Unmatched) isProblem()      {}
-func (StillNeeded) isProblem()    {}
-func (ServerAdded) isProblem()    {}
-func (BeyondFixedRow) isProblem() {}
-func (NoSortField) isProblem()    {}
-func (NameTaken) isProblem()      {}
-func (IDTaken) isProblem()        {}
-func (NoRoom) isProblem()         {}
-func (OpenWindows) isProblem()    {}
+func (Unmatched) isProblem()       {}
+func (StillNeeded) isProblem()     {}
+func (CannotCopy) isProblem()      {}
+func (StoredOtherwise) isProblem() {}
+func (BeyondFixedRow) isProblem()  {}
+func (NoSortField) isProblem()     {}
+func (NameTaken) isProblem()       {}
+func (IDTaken) isProblem()         {}
+func (NoRoom) isProblem()          {}
+func (OpenWindows) isProblem()     {}

@@ -47,39 +47,6 @@ func (b *builder) problem(old, wanted []index.Item) plan.Problem {
 	return p
 }
 
-// copyMovers replaces each item that must move with a copy in its new place.
-func (b *builder) copyMovers() {
-	steps, _ := plan.Plan(b.problem(b.Old, b.Wanted)) // only priorities can fail
-	copies := map[index.Item]index.Item{}
-	for _, s := range steps {
-		if s.Op == plan.Move {
-			copies[index.Item(s.Item)] = b.addCopy(index.Item(s.Item))
-		}
-	}
-	for i, item := range b.Wanted {
-		if made, copied := copies[item]; copied {
-			b.Wanted[i] = made
-		}
-	}
-}
-
-func (b *builder) addCopy(of index.Item) index.Item {
-	was := b.Items[of]
-	listed := &target.Item{Name: b.FinalName(of), Partition: was.Listed.Partition}
-	if was.Value == nil {
-		listed.Raw = was.Listed.Raw
-	}
-	made := b.addItem(listed)
-	item := &b.Items[made]
-	item.Declared, item.Value, item.Changed, item.Replaces = was.Declared, b.FinalValue(of), was.Changed, of
-	if item.Declared != index.None {
-		b.ItemOf[item.Declared] = made
-	}
-	original := &b.Items[of]
-	original.Declared, original.Value, original.Changed, original.Doomed = index.None, nil, nil, true
-	return made
-}
-
 // steps returns the steps for one choice of stand-ins and of timings for edits.
 // standIns maps an item to its stand-in.
 func (b *builder) steps(clashes []clash, standIns map[index.Item]index.Item, timing timings) []Step {
@@ -181,9 +148,9 @@ func (b *builder) whyDoomed(i index.Item) Purpose {
 		return Superseded
 	case item.Listed.StandInFor != "":
 		return StaleStandIn
-	case item.Record != index.None:
+	case item.Record != index.None && b.RecordOf(i).Hash == "":
 		return Plain
-	case b.Program.SortsForeign():
+	case item.Record != index.None, b.Program.SortsForeign():
 		return CopiedAway
 	default:
 		return Purge

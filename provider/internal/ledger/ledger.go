@@ -1,18 +1,21 @@
 // Package ledger works out what is owned after a plan, however far that got.
 //
 // Its functions are pure: a plan and an account of its writes go in, and records come
-// out. They promise that an item which a write may have made has a record, and that a
-// record is dropped only once its item is known to be gone or given away. Package
-// state has the table of the transitions.
+// out. They promise that an item which a write may have made has a record, that a record
+// is dropped only once its item is known to be gone or given away, and that no record
+// makes a foreign item ours or holds its content. Package state has the table of the
+// transitions.
 package ledger
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
 // Finished returns the records of a list that needs no step: every item that is
@@ -20,16 +23,30 @@ import (
 func Finished(p *engine.Plan) []state.Record {
 	b := &book{Plan: p, records: make([]*state.Record, len(p.Items))}
 	for i, item := range p.ItemOf {
-		if declared := &p.Program.Declared[i]; declared.Ref == nil {
-			listed := p.Items[item].Listed
-			b.records[item] = &state.Record{Key: declared.Key, ID: listed.ID, UID: listed.UID, Value: declared.Value, Secret: declared.Secret}
+		declared := &p.Program.Declared[i]
+		if declared.Ref != nil || item == index.None {
+			continue
+		}
+		r := &state.Record{Key: declared.Key, Value: declared.Value, Stored: p.Pairs[i].Stored, Secret: declared.Secret, Rank: i}
+		if was := p.RecordOf(item); was != nil {
+			r.Seen = was.Seen
+		}
+		b.see(r, p.Items[item].Listed)
+		b.records[item] = r
+	}
+	records := b.inOrder(p.Old)
+	// A create that this run sent twice may still land. The next update or destroy looks for it.
+	for _, r := range notFound(p) {
+		if r.Key.Key == "" && r.Has(state.Creating) && r.Has(state.ThisRun) {
+			records = append(records, r)
 		}
 	}
-	return b.inOrder(p.Old)
+	return records
 }
 
-// Owned returns the records whose items still exist, plus unconfirmed creates. It
-// never adopts: an item becomes ours only by a run that succeeds or writes to it.
+// Owned returns the records whose items still exist, plus unconfirmed creates and the
+// places of lost items. It never adopts: an item becomes ours only by a run that succeeds
+// or writes to it.
 func Owned(p *engine.Plan) []state.Record { return open(p).close(p.Old) }
 
 // Account says how far a plan was carried out.
@@ -66,28 +83,23 @@ func Book(p *engine.Plan, a Account) []state.Record {
 		tried = p.Steps[:a.Accepted+1]
 	}
 	order := b.replay(tried)
-	// Without ids, only the number of namesakes tells whether a write took effect.
-	surplus := map[string]int{}
-	for i := range a.ReadBack {
-		surplus[a.ReadBack[i].Name]++
-	}
-	for _, item := range order {
-		surplus[b.name(item)]--
+	var inPlace []*target.Item
+	if a.WasRead {
+		inPlace = b.inPlace(order, a.ReadBack)
 	}
 	for i := range tried {
-		s, accepted := &tried[i], i < a.Accepted
-		switch s.Op {
+		switch s := &tried[i]; s.Op {
 		case target.Create:
-			b.created(s.Item, !accepted && a.Next == Unsure, a.WasRead && surplus[b.name(s.Item)] >= 0 || !a.WasRead && accepted)
+			b.created(s.Item, order, i < a.Accepted || inPlace != nil)
 		case target.Edit:
-			b.edited(s, accepted)
+			b.edited(s, i < a.Accepted)
 		case target.Delete:
-			b.deleted(s.Item, a.WasRead && surplus[b.name(s.Item)] <= 0 || !a.WasRead && accepted)
+			b.deleted(s.Item)
 		case target.Move, target.Reorder, target.Commit:
 		}
 	}
 	if a.WasRead {
-		b.noteStored(order, a.ReadBack)
+		b.confirm(order, inPlace, a.ReadBack)
 	}
 	return b.close(order)
 }
@@ -100,20 +112,52 @@ type book struct {
 	renamed map[index.Item]string
 	ids     map[index.Item]string
 	places  map[state.Key]state.Place
+	// written has the items that were made or edited, and removed those that were deleted.
+	written, removed []index.Item
+	// copies has the records of foreign items that were copied, by the original.
+	copies map[index.Item]*state.Record
 }
 
 // open starts from the records whose items the plan's read found.
 func open(p *engine.Plan) *book {
-	b := &book{Plan: p, records: make([]*state.Record, len(p.Items)), holder: map[state.Key]index.Item{}, renamed: map[index.Item]string{}}
+	b := &book{
+		Plan: p, records: make([]*state.Record, len(p.Items)),
+		holder: map[state.Key]index.Item{}, renamed: map[index.Item]string{}, copies: map[index.Item]*state.Record{},
+	}
 	for item := range p.LiveItems() {
-		if was := p.RecordOf(item); was != nil {
-			record := *was
-			record.ID, record.UID = p.Live[item].ID, p.Live[item].UID
-			record.Close(state.Creating, state.Deleting)
-			b.records[item], b.holder[record.Key] = &record, item
+		was := p.RecordOf(item)
+		if was == nil {
+			continue
 		}
+		r := *was
+		if taker := p.Items[item].Taker; r.Has(state.Creating) && taker != index.None && p.Pairs[taker].Stored != nil {
+			r.Stored = p.Pairs[taker].Stored
+		}
+		r.Close(state.Creating, state.Deleting)
+		if r.Hash != "" {
+			b.copies[item] = &r
+			continue
+		}
+		b.see(&r, &p.Live[item])
+		b.records[item], b.holder[r.Key] = &r, item
 	}
 	return b
+}
+
+// see notes in a record what only a read can tell of its item.
+func (b *book) see(r *state.Record, listed *target.Item) {
+	r.ID, r.UID, r.Form = listed.ID, listed.UID, listed.Form
+	var seen value.Object
+	for _, name := range b.Program.Model.StickyFields() {
+		first := r.Seen[name]
+		if first == nil {
+			first = listed.Value[name]
+		}
+		if first != nil && !slices.ContainsFunc(r.Contents(), func(v value.Object) bool { return v[name] != nil }) {
+			seen = value.Path{name}.With(seen, first)
+		}
+	}
+	r.Seen = seen
 }
 
 // replay returns the order that some steps leave, and notes the names that they give.
@@ -141,47 +185,45 @@ func (b *book) name(item index.Item) string {
 	return b.Items[item].Listed.Name
 }
 
-// close returns the records, with those of earlier creates that may still land.
-func (b *book) close(order []index.Item) []state.Record {
-	records := b.inOrder(order)
-	found := make([]bool, len(b.Records))
-	for item := range b.LiveItems() {
-		if r := b.Items[item].Record; r != index.None {
-			found[r] = true
-		}
-	}
-	for i, r := range b.Records {
-		if _, held := b.holder[r.Key]; r.Has(state.Creating) && !found[i] && !held && !b.OtherEndpoint {
-			records = append(records, r)
+// notFound returns the records whose items the plan's read did not show.
+func notFound(p *engine.Plan) (records []state.Record) {
+	for i, item := range p.ItemOfRecord {
+		if item == index.None && !p.OtherEndpoint {
+			records = append(records, p.Records[i])
 		}
 	}
 	return records
 }
 
-// inOrder lists the records of the items in an order, and then the rest. It notes
-// where each item stands, if there are no ids to know it by.
-func (b *book) inOrder(order []index.Item) []state.Record {
-	m := b.Program.Model
-	records, left := make([]state.Record, 0, len(b.ItemOf)), slices.Clone(b.records)
-	count, joins := map[string]int{}, false
-	for _, item := range order {
-		r, nth := left[item], 0
-		if m.NoIDs {
-			name := m.Fold(b.name(item))
-			nth = count[name]
-			count[name]++
-		}
-		if r != nil {
-			r.Nth, r.Joins, left[item] = nth, joins, nil
-			records = append(records, *r)
-		}
-		joins = r != nil && m.NoIDs
+// close returns the records, with those whose items were not found but still matter.
+func (b *book) close(order []index.Item) []state.Record {
+	records := b.inOrder(order)
+	for _, original := range slices.Sorted(maps.Keys(b.copies)) {
+		records = append(records, *b.copies[original])
 	}
-	for _, r := range left {
-		if r != nil {
-			r.Nth, r.Joins = 0, false
-			records = append(records, *r)
+	for _, r := range notFound(b.Plan) {
+		_, madeAgain := b.holder[r.Key]
+		madeAgain = madeAgain && r.Key.Key != ""
+		switch {
+		case r.Has(state.Creating) && madeAgain && b.canHaveTwin(&r):
+			// The first create may yet land, as a twin that must go.
+			r.Key.Key, r.Joins = "", false
+			r.Open(state.Intent{Kind: state.ThisRun})
+		case madeAgain:
+			continue
+		case r.Has(state.Creating):
+		case r.Key.Key != "" && !r.Has(state.Deleting):
+			r = state.Record{Key: r.Key, Value: r.Value, Secret: r.Secret, Rank: r.Rank, Above: r.Above, Intents: []state.Intent{{Kind: state.Lost}}}
+		default:
+			continue
 		}
+		records = append(records, r)
 	}
 	return records
+}
+
+// canHaveTwin reports whether a create that lands late could make a second item.
+func (b *book) canHaveTwin(r *state.Record) bool {
+	m := b.Program.Model
+	return !b.AtOnce() && (!m.UniqueNames || m.Name(r.Value) == "") && m.ChosenID(r.Value) == ""
 }

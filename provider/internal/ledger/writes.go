@@ -1,24 +1,26 @@
 package ledger
 
 import (
+	"slices"
+
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
-// record returns the record of an item, making one without a key if need be.
+// record returns the record of an item of ours, making one without a key if need be.
 func (b *book) record(item index.Item) *state.Record {
 	if b.records[item] == nil {
-		listed := b.Items[item].Listed
-		r := &state.Record{
-			Key: state.Key{Partition: listed.Partition}, ID: listed.ID, UID: listed.UID, Secret: b.HasSecret,
-			Value: b.Program.Model.Brief(b.FinalValue(item)),
-		}
-		if !b.IsLive(item) {
+		m, listed := b.Program.Model, b.Items[item].Listed
+		r := &state.Record{Key: state.Key{Partition: listed.Partition}, Secret: b.HasSecret, Value: m.Brief(b.FinalValue(item))}
+		switch {
+		case b.IsLive(item):
+			r.ID, r.UID = listed.ID, listed.UID
+		case m.Partitions != nil:
+			r.ID = m.Partitions.ItemID(listed.Partition, listed.Name)
+		default:
 			r.ID = b.ids[item]
-			r.Open(state.Intent{Kind: state.Created})
 		}
 		b.records[item] = r
 	}
@@ -34,35 +36,68 @@ func (b *book) claim(item index.Item) *state.Record {
 	}
 	r := b.record(item)
 	if !known {
-		r.Value, r.Secret = declared.Value, false
+		r.Value, r.Secret, r.Rank = declared.Value, false, int(b.Items[item].Declared)
 	}
 	r.Key, r.Secret, b.holder[declared.Key] = declared.Key, r.Secret || declared.Secret, item
 	return r
 }
 
-// claimNew is claim for an item that has not been seen in its place yet.
-func (b *book) claimNew(item index.Item, unanswered bool) {
+// claimNew is claim for an item that no read has shown yet.
+func (b *book) claimNew(item index.Item) {
 	r := b.claim(item)
-	r.Close(state.Creating, state.Placing)
-	if unanswered {
-		r.Open(state.Intent{Kind: state.Creating})
-	}
+	r.Open(state.Intent{Kind: state.Creating})
 	if place := b.places[r.Key]; place != (state.Place{}) {
 		r.Open(state.Intent{Kind: state.Placing, Place: place})
 	}
 }
 
-func (b *book) created(i index.Item, unanswered, tookEffect bool) {
+func (b *book) created(i index.Item, order []index.Item, tookEffect bool) {
 	item := &b.Items[i]
 	if b.WillOwn(i) {
-		b.claimNew(i, unanswered)
+		b.claimNew(i)
 	} else if item.StandsIn != index.None {
-		b.record(i)
+		b.record(i).Open(state.Intent{Kind: state.Creating})
 	}
-	if item.Replaces != index.None && tookEffect && !b.AtOnce() {
-		// The original must go even if it was never ours, now that it has a copy.
-		b.record(item.Replaces).Key.Key = ""
+	if r := b.records[i]; r != nil {
+		r.Open(state.Intent{Kind: state.ThisRun})
+		b.written = append(b.written, i)
 	}
+	switch original := item.Replaces; {
+	case original == index.None || b.AtOnce():
+	case !b.WillOwn(i):
+		// The original of a ref that we have given up is no longer ours either.
+		b.records[original] = nil
+		b.copied(original, order, 0)
+	case b.records[original] != nil:
+		b.records[original].Key.Key = ""
+	case tookEffect:
+		b.copied(original, order, 1)
+	}
+}
+
+// copied notes that a foreign item must go if its copy has come. The record does not
+// make it ours. It says how many identical items must remain: as many as there were,
+// less those that we adopt.
+func (b *book) copied(original index.Item, order []index.Item, adopted int) {
+	m, listed := b.Program.Model, &b.Live[original]
+	r := &state.Record{
+		Key: state.Key{Partition: listed.Partition}, ID: listed.ID, Hash: m.Hash(listed.Value), Twins: -adopted,
+		Intents: []state.Intent{{Kind: state.Creating}, {Kind: state.ThisRun}},
+	}
+	isIdentical := func(i index.Item) bool {
+		return b.records[i] == nil && b.Items[i].Listed.Name == listed.Name && m.Hash(b.FinalValue(i)) == r.Hash
+	}
+	for i := range b.LiveItems() {
+		if isIdentical(i) && (b.Items[i].Record == index.None || i == original) {
+			r.Twins++
+		}
+	}
+	for _, i := range order[:max(slices.Index(order, original), 0)] {
+		if isIdentical(i) {
+			r.Nth++
+		}
+	}
+	b.copies[original] = r
 }
 
 func (b *book) edited(s *engine.Step, accepted bool) {
@@ -74,6 +109,7 @@ func (b *book) edited(s *engine.Step, accepted bool) {
 		return
 	}
 	r, v := b.claim(s.Item), b.DeclaredAs(s.Item).Value
+	r.Open(state.Intent{Kind: state.ThisRun})
 	if !accepted {
 		r.Open(state.Intent{Kind: state.Editing, Value: v})
 		return
@@ -83,38 +119,18 @@ func (b *book) edited(s *engine.Step, accepted bool) {
 	}
 	r.Close(state.Editing)
 	r.Value = v
+	b.written = append(b.written, s.Item)
 }
 
-func (b *book) deleted(item index.Item, tookEffect bool) {
+func (b *book) deleted(item index.Item) {
 	if taker := b.Items[item].Taker; taker != index.None {
 		// It went before its replacement came, whose place must not be forgotten.
 		if next := b.ItemOf[taker]; b.WillOwn(next) && b.records[next] == nil {
-			b.claimNew(next, true)
+			b.claimNew(next)
 		}
 	}
-	switch r := b.records[item]; {
-	case r == nil:
-	case !b.Program.Model.NoIDs:
+	if r := b.records[item]; r != nil {
 		r.Open(state.Intent{Kind: state.Deleting})
-	case tookEffect:
-		b.records[item] = nil
 	}
-}
-
-// noteStored records the form in which new items read back, if it is not the
-// declared one. A later run would not know them otherwise, and make them again.
-func (b *book) noteStored(order []index.Item, readBack []target.Item) {
-	m := b.Program.Model
-	if len(readBack) != len(order) {
-		return
-	}
-	for at, item := range order {
-		r, found := b.records[item], &readBack[at]
-		if r == nil || b.IsLive(item) || !b.WillOwn(item) || len(m.Changed(r.Value, found.Value, nil)) == 0 {
-			continue
-		}
-		if r.ID != "" && r.ID == found.ID || r.ID == "" && m.Unproven && m.Contains(found.Value, r.Value) {
-			r.Stored = m.Brief(found.Value)
-		}
-	}
+	b.removed = append(b.removed, item)
 }

@@ -20,6 +20,7 @@ type Model struct {
 
 	ignore  value.Paths
 	guarded []string
+	sticky  []string
 }
 
 // NewModel returns the model of t.
@@ -29,9 +30,15 @@ func NewModel(t target.Target, ignore []value.Path) *Model {
 		if f.Guarded {
 			m.guarded = append(m.guarded, name)
 		}
+		if f.Sticky {
+			m.sticky = append(m.sticky, name)
+		}
 	}
 	return m
 }
+
+// StickyFields returns the fields that are target.Field.Sticky.
+func (m *Model) StickyFields() []string { return m.sticky }
 
 // Fold returns a name in the form in which names are compared.
 func (m *Model) Fold(name string) string {

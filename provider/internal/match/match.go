@@ -7,6 +7,7 @@
 //
 // An index in the list is never evidence, since anyone's insert shifts it. The
 // evidence is, from strong to weak: a recorded id, equal content, and an equal name.
+// A name proves ownership only where the list has no ids, and no foreign item had it.
 // Each kind of evidence has a round of its own over all items, so that a weak match
 // never takes an item from a strong one, and the result does not depend on the order
 // of the declarations. Identical items pair off in order. Where a weak match could
@@ -18,6 +19,9 @@ package match
 
 import (
 	"slices"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
@@ -32,6 +36,10 @@ type Input struct {
 	Anchor   *Ref
 	// Predecessor has, by id, the records of a resource that this one replaces on another address.
 	Predecessor map[string]*state.Record
+	// Position and Touches say where the declared items are to stand, and whether they
+	// must touch that end or anchor. They only help to choose among identical items.
+	Position plan.Position
+	Touches  bool
 
 	TakeOver      bool // a foreign item of a declared name may be edited
 	OtherEndpoint bool // the records were made at another endpoint
@@ -42,6 +50,8 @@ type Pair struct {
 	Live     index.Item // the item that it is, or None
 	Replaces index.Item // the owned item that cannot be edited into it, or None
 	Changed  []string   // the fields in which either differs
+	// Stored is the declared value as the server has respelled it, or nil if it has not.
+	Stored value.Object
 }
 
 var unpaired = Pair{Live: index.None, Replaces: index.None}
@@ -53,19 +63,23 @@ type Result struct {
 	RecordOf []index.Record   // for each live item, its record or None
 	Taker    []index.Declared // for each live item, the declared item that it is, or None
 	Anchor   index.Item       // or None
-	Faults   []Fault
+	// ItemOf has, for each record, its live item or None.
+	ItemOf []index.Item
+	// InDoubt has the records whose item could not be told from a foreign twin, and so counts as gone.
+	InDoubt []index.Record
+	Faults  []Fault
 }
 
 type matcher struct {
 	*lookup
 	Input
 	Result
-	itemOf []index.Item // for each record, its live item or None
 }
 
 // Match pairs the items.
 func Match(model *Model, in Input) Result {
-	m := &matcher{lookup: newLookup(model, in.Live), Input: in, itemOf: nones[index.Item](len(in.Records))}
+	m := &matcher{lookup: newLookup(model, in.Live), Input: in}
+	m.ItemOf = nones[index.Item](len(in.Records))
 	m.RecordOf, m.Taker = nones[index.Record](len(in.Live)), nones[index.Declared](len(in.Live))
 	m.recordOf = m.RecordOf
 	m.Pairs = slices.Repeat([]Pair{unpaired}, len(in.Declared))
@@ -76,8 +90,9 @@ func Match(model *Model, in Input) Result {
 	}
 	m.bindByKey(recordByKey)
 	m.bindRefs()
-	m.bindRest(recordByKey)
+	m.bindRest()
 	m.findAnchor()
+	m.alignTwins()
 	return m.Result
 }
 
@@ -89,7 +104,10 @@ func Takers(model *Model, declared []Declared, live []target.Item) []index.Decla
 
 func nones[T ~int](n int) []T { return slices.Repeat([]T{index.None}, n) }
 
-func (m *matcher) untaken(live index.Item) bool { return m.Taker[live] == index.None }
+// untaken is false also for the surplus copy of a foreign item, which is only there to be deleted.
+func (m *matcher) untaken(live index.Item) bool {
+	return m.Taker[live] == index.None && (m.unowned(live) || m.Records[m.RecordOf[live]].Hash == "")
+}
 
 func (m *matcher) ownedUntaken(live index.Item) bool {
 	return m.untaken(live) && m.RecordOf[live] != index.None
@@ -108,7 +126,14 @@ func (m *matcher) bind(declared index.Declared, live index.Item) {
 		r = &m.Records[m.RecordOf[live]]
 	}
 	r = m.history(live, r)
-	p.Changed = m.ToChange(d.Value, ownValue(&m.Live[live], d.Value, r), r)
+	want := d.Value
+	p.Stored = m.asStored(want, m.Live[live].Value, r)
+	if p.Stored != nil {
+		respelled := *r
+		respelled.Value = Respelt(r.Value, p.Stored)
+		want, r = p.Stored, &respelled
+	}
+	p.Changed = m.ToChange(want, ownValue(&m.Live[live], want, r), r)
 	if len(d.Unknown) > 0 {
 		p.Changed = slices.Compact(slices.Sorted(slices.Values(append(p.Changed, d.Unknown...))))
 	}
@@ -120,13 +145,13 @@ func (m *matcher) bind(declared index.Declared, live index.Item) {
 func (m *matcher) bindByKey(recordByKey map[state.Key]index.Record) {
 	for i := range index.Declared(len(m.Declared)) {
 		r, recorded := recordByKey[m.Declared[i].Key]
-		if !recorded || m.itemOf[r] == index.None || m.Declared[i].Ref != nil {
+		if !recorded || m.ItemOf[r] == index.None || m.Declared[i].Ref != nil {
 			continue
 		}
-		m.bind(i, m.itemOf[r])
+		m.bind(i, m.ItemOf[r])
 		if m.Pairs[i].Live == index.None {
 			// Its successor may exist already, and another key may want it as it is.
-			m.Taker[m.itemOf[r]] = index.None
+			m.Taker[m.ItemOf[r]] = index.None
 		}
 	}
 }
@@ -148,15 +173,14 @@ func (m *matcher) bindRefs() {
 			m.note(FixedRow, fault)
 		case live != index.None:
 			m.bind(i, live)
-		case len(candidates) > 0 && !slices.ContainsFunc(candidates, m.untaken):
-			fault.Other = m.Taker[candidates[0]]
-			m.note(DeclaredTwice, fault)
+		default:
+			m.noteIfAllTaken(candidates, fault)
 		}
 	}
 }
 
 // bindRest matches the values whose key led to no item that can become them.
-func (m *matcher) bindRest(recordByKey map[state.Key]index.Record) {
+func (m *matcher) bindRest() {
 	var rest []index.Declared
 	for i := range index.Declared(len(m.Declared)) {
 		if m.Declared[i].Ref == nil && m.Pairs[i].Live == index.None {
@@ -180,9 +204,18 @@ func (m *matcher) bindRest(recordByKey map[state.Key]index.Record) {
 		return index.None
 	}
 	owned, untaken := m.picker(m.ownedUntaken), m.picker(m.untaken)
-	for _, free := range []func(index.Item) bool{m.ownedUntaken, m.untaken} {
+	equalAmong := func(free func(index.Item) bool) {
 		f := m.finder(free)
 		round(func(_ index.Declared, d *Declared) index.Item { return f.equal(d.Partition, d.Name, d.Value) })
+	}
+	equalAmong(m.ownedUntaken)
+	// The lines of a block that are not adopted with it are written anew, beside their foreign twins.
+	asBlock := m.needsBlock(rest)
+	if asBlock {
+		m.bindBlock(rest)
+		rest = slices.DeleteFunc(rest, func(i index.Declared) bool { return m.Pairs[i].Live != index.None })
+	} else {
+		equalAmong(m.untaken)
 	}
 	round(func(i index.Declared, d *Declared) index.Item {
 		if old := replaced(i); old != index.None && m.Fold(m.Live[old].Name) == m.Fold(d.Name) {
@@ -191,12 +224,14 @@ func (m *matcher) bindRest(recordByKey map[state.Key]index.Record) {
 		return owned.namesake(i)
 	})
 	round(func(i index.Declared, d *Declared) index.Item {
+		if asBlock {
+			return replaced(i)
+		}
 		live := untaken.namesake(i)
 		if live == index.None {
 			return replaced(i)
 		}
-		r, recorded := recordByKey[d.Key]
-		if !m.TakeOver && (!recorded || m.OtherEndpoint || m.itemOf[r] != index.None) {
+		if !m.TakeOver {
 			fault := aboutDeclared(i)
 			fault.Fields = append(m.Changed(d.Value, m.Live[live].Value, nil), m.undeclared(d.Value, &m.Live[live])...)
 			m.note(NotOwned, fault)
@@ -230,8 +265,13 @@ func (m *matcher) findAnchor() {
 		}
 	}
 	m.Result.Anchor = m.picker(m.untaken).only(candidates, fault)
-	if len(candidates) > 0 && !slices.ContainsFunc(candidates, m.untaken) {
-		fault.Other = m.Taker[candidates[0]]
+	m.noteIfAllTaken(candidates, fault)
+}
+
+func (m *matcher) noteIfAllTaken(candidates []index.Item, fault Fault) {
+	taken := slices.IndexFunc(candidates, func(live index.Item) bool { return m.Taker[live] != index.None })
+	if taken != index.None && !slices.ContainsFunc(candidates, m.untaken) {
+		fault.Other = m.Taker[candidates[taken]]
 		m.note(DeclaredTwice, fault)
 	}
 }

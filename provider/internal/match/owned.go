@@ -2,6 +2,7 @@ package match
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
@@ -10,36 +11,34 @@ import (
 
 func (m *matcher) unowned(live index.Item) bool { return m.RecordOf[live] == index.None }
 
-// findOwned finds the live item of each record.
+// seeks reports whether a record is still to be matched with an item of ours.
+func (m *matcher) seeks(i index.Record) bool {
+	r := &m.Records[i]
+	return m.ItemOf[i] == index.None && r.Hash == "" && !r.Has(state.Lost)
+}
+
+// findOwned finds the live item of each record. What it finds may be edited and
+// deleted, so it takes nothing on a guess.
 func (m *matcher) findOwned() {
 	if m.NoIDs {
-		m.findByPlace()
+		m.findBesideSureItems()
 	} else {
 		m.ownRound(m.byRecordedID)
-		if m.OtherEndpoint {
-			return
-		}
 	}
-	f, namesakes := m.finder(m.unowned), m.picker(m.unowned)
-	m.ownRound(func(_ index.Record, r *state.Record) index.Item {
-		for _, v := range r.Contents() {
-			if live := f.equal(r.Partition, m.Name(v), v); live != index.None && !r.Has(state.Deleting) {
-				return live
-			}
-		}
-		return index.None
-	})
-	m.ownRound(func(i index.Record, r *state.Record) index.Item {
-		for _, v := range r.Contents() {
-			if name := m.Name(v); name != "" && !r.Has(state.Deleting) && !m.OtherEndpoint {
-				live := namesakes.only(m.named(r.Partition, name), aboutRecord(i))
-				if live != index.None {
-					return live
-				}
-			}
-		}
-		return index.None
-	})
+	sure := slices.Clone(m.ItemOf)
+	if m.NoIDs {
+		m.findByPlace()
+	}
+	// At another endpoint, an equal item under another id was never made by us.
+	if m.NoIDs || !m.OtherEndpoint {
+		m.ownRound(m.byContent())
+	}
+	m.releaseTwins(sure)
+	if !m.OtherEndpoint {
+		m.ownRound(m.byRespeltContent())
+		m.ownRound(m.byName())
+		m.findSurplusCopies()
+	}
 }
 
 // ownRound tries one kind of evidence for each record that has no item yet. Records
@@ -48,12 +47,12 @@ func (m *matcher) ownRound(find func(i index.Record, r *state.Record) index.Item
 	for _, keyed := range []bool{true, false} {
 		for i := range index.Record(len(m.Records)) {
 			r := &m.Records[i]
-			if m.itemOf[i] != index.None || (r.Key.Key != "") != keyed {
+			if (r.Key.Key != "") != keyed || !m.seeks(i) {
 				continue
 			}
 			live := find(i, r)
 			if live != index.None && m.unowned(live) {
-				m.itemOf[i], m.RecordOf[live] = live, i
+				m.ItemOf[i], m.RecordOf[live] = live, i
 			}
 		}
 	}
@@ -66,19 +65,136 @@ func (m *matcher) byRecordedID(_ index.Record, r *state.Record) index.Item {
 		return index.None
 	}
 	item := &m.Live[live]
-	sameContent := func(v value.Object) bool { return m.same(v, live) }
+	sameContent := func(v value.Object) bool { return m.HoldsRespelt(v, item.Value) }
 	sameName := func(v value.Object) bool { return item.Name != "" && m.Fold(m.Name(v)) == m.Fold(item.Name) }
+	hasUIDs := r.UID != "" && item.UID != ""
 	var proven bool
 	switch {
 	case m.OtherEndpoint:
-		proven = slices.ContainsFunc(r.Contents(), sameContent)
-	case r.UID != "" && item.UID != "":
+		proven = (!hasUIDs || r.UID == item.UID) && slices.ContainsFunc(r.Contents(), sameContent)
+	case hasUIDs:
 		proven = r.UID == item.UID
 	default:
-		proven = r.Has(state.Created) || slices.ContainsFunc(r.Contents(), sameName) || slices.ContainsFunc(r.Contents(), sameContent)
+		proven = r.Has(state.ThisRun) || slices.ContainsFunc(r.Contents(), sameName) || slices.ContainsFunc(r.Contents(), sameContent)
 	}
 	if !proven {
 		return index.None
 	}
 	return live
+}
+
+func (m *matcher) byContent() func(index.Record, *state.Record) index.Item {
+	f := m.finder(m.unowned)
+	return func(_ index.Record, r *state.Record) index.Item {
+		// We have deleted the item of this id, so an equal one is someone else's. And an
+		// id that the server gave out is the only way to know an item that is not listed yet.
+		if r.ID != "" && (r.Has(state.Deleting) || r.Has(state.Creating)) {
+			return index.None
+		}
+		for _, v := range r.Contents() {
+			if live := f.equal(r.Partition, m.Name(v), v); live != index.None {
+				return live
+			}
+		}
+		return index.None
+	}
+}
+
+// releaseTwins undoes a match by content while fewer identical items are left for
+// others than they had. One of the twins has then gone, and it may well be ours.
+func (m *matcher) releaseTwins(sure []index.Item) {
+	var doubtful []index.Record
+	for i := range index.Record(len(m.Records)) {
+		if m.ItemOf[i] != sure[i] && m.Records[i].Twins > 0 {
+			doubtful = append(doubtful, i)
+		}
+	}
+	if len(doubtful) == 0 {
+		return
+	}
+	left, released := NewCensus(m.Model, m.Records, m.Live, m.unowned), map[entry]int{}
+	// A record whose write may have removed its item, or never made it, gives way first.
+	for _, settled := range []bool{false, true} {
+		for _, i := range doubtful {
+			r := &m.Records[i]
+			content := entry{r.Partition, value.Canonical(m.Compared(r.Value))}
+			if r.Owns() != settled || m.ItemOf[i] == index.None || left.Twins(r.Partition, r.Value)+released[content] >= r.Twins {
+				continue
+			}
+			if settled {
+				m.InDoubt = append(m.InDoubt, i)
+			}
+			m.RecordOf[m.ItemOf[i]], m.ItemOf[i] = index.None, index.None
+			released[content]++
+		}
+	}
+}
+
+// byRespeltContent finds an item that we asked for and have not seen yet, in whatever
+// spelling the server has stored it.
+func (m *matcher) byRespeltContent() func(index.Record, *state.Record) index.Item {
+	lookalikes := sync.OnceValue(func() Lookalikes { return NewLookalikes(m.Model, m.Live, m.unowned) })
+	return func(_ index.Record, r *state.Record) index.Item {
+		if r.ID != "" || !r.Has(state.Creating) || r.SharedName || r.Twins > 0 {
+			return index.None
+		}
+		for _, live := range lookalikes().Of(r.Partition, r.Value) {
+			if m.unowned(live) {
+				return live
+			}
+		}
+		return index.None
+	}
+}
+
+// byName finds an item that was edited by hand, in a list that has nothing but names to
+// know it by. Where items have ids, an edit keeps the id, so a namesake is another item.
+func (m *matcher) byName() func(index.Record, *state.Record) index.Item {
+	namesakes := m.picker(m.unowned)
+	return func(i index.Record, r *state.Record) index.Item {
+		if !m.NoIDs || r.SharedName || r.Twins > 0 || !r.Owns() {
+			return index.None
+		}
+		for _, v := range r.Contents() {
+			if name := m.Name(v); name != "" {
+				live := namesakes.only(m.named(r.Partition, name), aboutRecord(i))
+				if live != index.None {
+					return live
+				}
+			}
+		}
+		return index.None
+	}
+}
+
+// findSurplusCopies finds the foreign items that an earlier plan copied and did not get
+// to delete. It takes one only while more identical items are left than there were
+// before the copy, and so never the last.
+func (m *matcher) findSurplusCopies() {
+	byHash := sync.OnceValue(func() map[entry][]index.Item {
+		items := map[entry][]index.Item{}
+		for i := range index.Item(len(m.Live)) {
+			if m.unowned(i) && !m.Live[i].Fixed {
+				key := entry{m.Live[i].Partition, m.Hash(m.Live[i].Value)}
+				items[key] = append(items[key], i)
+			}
+		}
+		return items
+	})
+	for i := range index.Record(len(m.Records)) {
+		r := &m.Records[i]
+		if r.Hash == "" {
+			continue
+		}
+		identical := slices.DeleteFunc(slices.Clone(byHash()[entry{r.Partition, r.Hash}]), func(live index.Item) bool { return !m.unowned(live) })
+		if len(identical) <= r.Twins {
+			continue
+		}
+		// The original goes if it can be told. Any other leaves the same items, in an order that the plan then mends.
+		at := slices.IndexFunc(identical, func(live index.Item) bool { return r.ID != "" && m.Live[live].ID == r.ID })
+		if at == index.None {
+			at = min(r.Nth, len(identical)-1)
+		}
+		m.ItemOf[i], m.RecordOf[identical[at]] = identical[at], i
+	}
 }

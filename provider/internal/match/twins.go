@@ -4,70 +4,93 @@ import (
 	"slices"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 )
 
-// findByPlace finds the items of records where there are no ids. Of identical
-// items, such as the blank lines of a file, it takes the one that stands where
-// ours stood: beside our other items, whatever has been added above them.
-func (m *matcher) findByPlace() {
-	records := index.Record(len(m.Records))
-	twins, claimants := make([][]index.Item, len(m.Records)), make([]int, len(m.Live))
-	for i := range records {
-		twins[i] = m.named(m.Records[i].Partition, m.Name(m.Records[i].Value))
-		if len(twins[i]) > 0 {
-			claimants[twins[i][0]]++
-		}
-	}
-	var found []index.Record // records whose neighbours have not been tried
-	take := func(i index.Record, live index.Item) {
-		if _, namesake := slices.BinarySearch(twins[i], live); namesake && m.itemOf[i] == index.None && m.RecordOf[live] == index.None && m.same(m.Records[i].Value, live) {
-			m.itemOf[i], m.RecordOf[live], found = live, i, append(found, i)
-		}
-	}
-	// Breadth first, so that the nearest item that is sure decides.
-	spread := func() {
-		for ; len(found) > 0; found = found[1:] {
-			i := found[0]
-			if i+1 < records && m.Records[i+1].Joins {
-				take(i+1, m.itemOf[i]+1)
-			}
-			if i > 0 && m.Records[i].Joins {
-				take(i-1, m.itemOf[i]-1)
-			}
-		}
-	}
-	for i := range records {
-		if len(twins[i]) == 1 && claimants[twins[i][0]] == 1 {
-			take(i, twins[i][0])
-		}
-	}
-	spread()
+// Where there are no ids, identical items, such as the blank lines of a file, can be
+// told apart only by where they stand. These rounds take the one that stands where ours
+// stood: beside our other items, whatever has been added above them.
 
+// namesakesOf returns the live items that have the name of a record's.
+func (m *matcher) namesakesOf(i index.Record) []index.Item {
+	return m.named(m.Records[i].Partition, m.Name(m.Records[i].Value))
+}
+
+// take gives a record an item that fits it, and queues the record.
+func (m *matcher) take(i index.Record, live index.Item, queue []index.Record) []index.Record {
+	if live < 0 || int(live) >= len(m.Live) || !m.seeks(i) || !m.unowned(live) || m.Live[live].Fixed {
+		return queue
+	}
+	r := &m.Records[i]
+	if m.Fold(m.Live[live].Name) != m.Fold(m.Name(r.Value)) || !m.same(r.Value, live) && (r.Stored == nil || !m.same(r.Stored, live)) {
+		return queue
+	}
+	m.ItemOf[i], m.RecordOf[live] = live, i
+	return append(queue, i)
+}
+
+// spread goes from records that have their items to those that touched them. It goes
+// breadth first, so that the nearest item that is sure decides.
+func (m *matcher) spread(queue []index.Record) {
+	for ; len(queue) > 0; queue = queue[1:] {
+		i := queue[0]
+		if int(i+1) < len(m.Records) && m.Records[i+1].Joins {
+			queue = m.take(i+1, m.ItemOf[i]+1, queue)
+		}
+		if i > 0 && m.Records[i].Joins {
+			queue = m.take(i-1, m.ItemOf[i]-1, queue)
+		}
+	}
+}
+
+// findBesideSureItems starts from the records whose item has no twin, and never had one.
+func (m *matcher) findBesideSureItems() {
+	claimants := make([]int32, len(m.Live))
+	for i := range index.Record(len(m.Records)) {
+		if twins := m.namesakesOf(i); len(twins) > 0 && m.seeks(i) {
+			claimants[twins[0]]++
+		}
+	}
+	var queue []index.Record
+	for i := range index.Record(len(m.Records)) {
+		if twins := m.namesakesOf(i); len(twins) == 1 && claimants[twins[0]] == 1 && m.Records[i].Twins == 0 {
+			queue = m.take(i, twins[0], queue)
+		}
+	}
+	m.spread(queue)
+}
+
+// findByPlace takes, for each other record, the twin between its neighbours' items.
+func (m *matcher) findByPlace() {
 	// below[i] is the first item found for a record from i on.
 	below := append(make([]index.Item, len(m.Records)), index.Item(len(m.Live)))
 	for i := range slices.Backward(m.Records) {
-		below[i] = m.itemOf[i]
+		below[i] = m.ItemOf[i]
 		if below[i] == index.None {
 			below[i] = below[i+1]
 		}
 	}
+	// An item that may never have been made must not take the place of one that was.
+	isFree := func(i index.Record) bool { return m.seeks(i) && !m.Records[i].Has(state.Creating) }
 	above := index.Item(index.None)
-	for i := range records {
-		if m.itemOf[i] == index.None && len(twins[i]) > 0 {
-			first, _ := slices.BinarySearch(twins[i], above+1)
-			end, _ := slices.BinarySearch(twins[i], below[i])
+	for i := range index.Record(len(m.Records)) {
+		if isFree(i) {
+			twins := m.namesakesOf(i)
+			first, _ := slices.BinarySearch(twins, above+1)
+			end, _ := slices.BinarySearch(twins, below[i])
 			if first < end {
-				take(i, twins[i][min(max(m.Records[i].Nth, first), end-1)])
-				spread()
+				m.spread(m.take(i, twins[min(max(m.Records[i].Nth, first), end-1)], nil))
 			}
 		}
-		if m.itemOf[i] != index.None {
-			above = m.itemOf[i]
+		if m.ItemOf[i] != index.None {
+			above = m.ItemOf[i]
 		}
 	}
-	for i := range records {
-		if nth := m.Records[i].Nth; nth < len(twins[i]) {
-			take(i, twins[i][nth])
+	for i := range index.Record(len(m.Records)) {
+		if m.seeks(i) {
+			if twins, nth := m.namesakesOf(i), m.Records[i].Nth; nth < len(twins) {
+				m.take(i, twins[nth], nil)
+			}
 		}
 	}
 }

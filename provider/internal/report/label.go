@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -20,7 +21,7 @@ func (r Report) Label(i index.Item) string {
 		return r.Label(item.Replaces)
 	case item.Taker != index.None:
 		return "the old " + r.declared(item.Taker)
-	case item.Record != index.None:
+	case item.Record != index.None && r.plan.RecordOf(i).Hash == "":
 		return r.live(i, r.plan.RecordOf(i).Secret)
 	case r.policy.ForeignByPlace:
 		return place(i)
@@ -75,7 +76,7 @@ func (r Report) record(i index.Record) string {
 	if r.plan.Program.HidesNames() {
 		return "an owned item"
 	}
-	return value.Quote(r.plan.Program.Model.Name(record.Value))
+	return value.Quote(cmp.Or(record.Key.Key, r.plan.Program.Model.Name(record.Value), record.ID))
 }
 
 func (r Report) anchor() string {

@@ -44,9 +44,16 @@ func (r Report) problem(problem engine.Problem) error {
 	case engine.StillNeeded:
 		return diag.New(diag.Conflict, "conflict: this resource would delete %s, which %s has as a ref or an anchor; "+
 			"take it out there, or give it a value there to keep it", r.Label(p.Item), p.By)
-	case engine.ServerAdded:
-		return diag.New(diag.Invalid, "%s was made, but reads back with other content in %s; declare it as the server stores it, or %s",
-			r.declared(p.Declared), strings.Join(p.Fields, ", "), m.ServerFieldsHint)
+	case engine.StoredOtherwise:
+		way := diag.Textf("declare it as the server stores it")
+		if m.Unproven {
+			way = diag.Textf("%s, or %s", way, m.ServerFieldsHint)
+		}
+		return diag.New(diag.Invalid, "%s was made, but reads back with other content in %s; %s (%s)",
+			r.declared(p.Declared), strings.Join(p.Fields, ", "), way, r.sentAndStored(p.Declared, r.plan.Live[p.Item].Value, p.Fields))
+	case engine.CannotCopy:
+		return diag.New(diag.Refused, "%s is not ours and would have to move, but this API can move an item only by deleting it and making it again, "+
+			"and a failure in between would lose it; move it by hand, or give it a value to take it over", r.Label(p.Item))
 	case engine.BeyondFixedRow:
 		return diag.At("placement", "no item can go beyond the fixed row that is the anchor; use its other side")
 	case engine.NoSortField:

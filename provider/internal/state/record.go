@@ -7,20 +7,51 @@
 // that write may have ended:
 //
 //	after                                  the record gains   and loses it when
-//	a create with no answer                Creating           a read finds the item
+//	a create that no read has shown yet    Creating           a read finds the item
 //	a create that is not yet in its place  Placing            the list is as wanted
 //	an edit with no answer                 Editing            the edit is answered, or the list is as wanted
 //	an edit that was accepted              Edited             the list is as wanted
 //	a delete                               Deleting           a read finds the item; if none does, the record goes
+//	a read that does not find the item     Lost               the item is made again, or is no longer declared
 //
-// Package ledger makes these transitions.
+// Two sorts of record have no key, and stand for an item that must go: one that has been
+// replaced or may have been made twice, and, known only by a Hash, a foreign item that
+// has been copied to a new place. Package ledger makes all these transitions.
 package state
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
 	"slices"
+	"strings"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
+
+// State is all that a Collection remembers.
+type State struct {
+	Records []Record
+	// Found is a hash of where the last update found the list, if a read tells that.
+	Found string
+	// EndpointName is where the records were made, for messages. It is "" if that is secret.
+	EndpointName string
+	// Note is the target's own, as in target.Snapshot.
+	Note string
+	// ActivationDue says that writes may have been staged, and are not in force yet.
+	ActivationDue bool
+	// Unfinished says that the last update failed, so that a difference from the records
+	// may be its work rather than a change by hand.
+	Unfinished bool
+}
+
+// HasSecret reports whether the state must not be stored in clear. A hash of a foreign
+// item counts, since that item may be someone's secret, and short enough to guess.
+func (s State) HasSecret() bool {
+	return slices.ContainsFunc(s.Records, func(r Record) bool {
+		place, _ := r.Place()
+		return r.Secret || r.Hash != "" || r.Above.IsHash() || place.Under.IsHash() || place.Over.IsHash()
+	})
+}
 
 // Key identifies a declared item, and its record.
 type Key struct {
@@ -34,13 +65,30 @@ type Record struct {
 	ID, UID string
 	// Value is what was declared when the item was last known to agree.
 	Value value.Object
-	// Stored is how a new item read back, if that was not as declared.
+	// Stored is how the server stored that value, if not as it was sent.
 	Stored value.Object
+	// Seen has the undeclared fields that are target.Field.Sticky, as they were first seen.
+	Seen value.Object
+	// Form is the item's target.Item.Form.
+	Form string
+	// Hash stands in for Value where the item is foreign, since state holds no foreign content.
+	Hash   string
+	Secret bool
+
+	// Rank is the item's place among the declared ones, as of the last update that finished.
+	Rank int
+	// Above is the foreign item directly above, or Top. It is "" if the one above is ours.
+	Above Landmark
 	// Where there are no ids, records are in the order of their items. Nth counts
 	// the namesakes above this one, and Joins says that it touches the one before.
-	Nth    int
-	Joins  bool
-	Secret bool
+	Nth   int
+	Joins bool
+
+	// Twins counts the foreign items that were identical to this one. While there are
+	// no more identical items than that, equal content does not prove one of them ours.
+	Twins int
+	// SharedName says that a foreign item had this one's name, so the name proves nothing.
+	SharedName bool
 
 	Intents []Intent
 }
@@ -52,23 +100,46 @@ type Intent struct {
 	Place Place        // with Placing, where the item belongs
 }
 
-// IntentKind is one row of the table in the package comment.
-type IntentKind uint8
+// IntentKind is one row of the table in the package comment. It is stored as this text.
+type IntentKind string
 
 // The kinds.
 const (
-	Creating IntentKind = iota
-	// Created marks an id that the server gave out in this very run, so that no
-	// other item can have it yet. It is never stored.
-	Created
-	Placing
-	Editing
-	Edited
-	Deleting
+	Creating IntentKind = "creating"
+	Placing  IntentKind = "placing"
+	Editing  IntentKind = "editing"
+	Edited   IntentKind = "edited"
+	Deleting IntentKind = "deleting"
+	// Lost marks a record that owns nothing. It only remembers where its item stood.
+	Lost IntentKind = "lost"
+	// ThisRun marks an item that this very run has made or edited, so that no other
+	// item can have its id yet. It is never stored.
+	ThisRun IntentKind = "thisRun"
 )
 
-// Place names the foreign items directly above and below, by id or else by content.
-type Place struct{ Under, Over string }
+// Place names the foreign items directly above and below.
+type Place struct{ Under, Over Landmark }
+
+// Landmark names a foreign item: by its id, or else by a hash of its content.
+type Landmark string
+
+// Top stands for the top of the list.
+const Top Landmark = "^"
+
+// ByID returns the landmark of an item whose id tells nothing of its content.
+func ByID(id string) Landmark { return Landmark("=" + id) }
+
+// ByContent returns the landmark of any other item.
+func ByContent(content string) Landmark { return Landmark("#" + Hash(content)) }
+
+// IsHash reports whether the landmark comes from ByContent.
+func (l Landmark) IsHash() bool { return strings.HasPrefix(string(l), "#") }
+
+// Hash is the one way in which state refers to a text that it must not, or cannot, hold.
+func Hash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return base64.RawURLEncoding.EncodeToString(sum[:12])
+}
 
 // Has reports whether an intent of some kind is open.
 func (r *Record) Has(kind IntentKind) bool {
@@ -120,4 +191,9 @@ func (r *Record) Contents() []value.Object {
 		all = append(all, r.Stored)
 	}
 	return all
+}
+
+// Owns reports whether the record's item is believed to exist, and to be ours.
+func (r *Record) Owns() bool {
+	return r.Hash == "" && !r.Has(Creating) && !r.Has(Deleting) && !r.Has(Lost)
 }

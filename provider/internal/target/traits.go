@@ -96,6 +96,9 @@ type Identity struct {
 	// ContentNamed says that items without a name need no key: their content
 	// stands in for it.
 	ContentNamed bool
+	// IsFragment, for the lines of a file, reports whether one means nothing outside its
+	// block, as an indented line or a closing brace does. It is nil for other lists.
+	IsFragment func(value.Object) bool
 }
 
 // Content says how the values of items are compared and changed.

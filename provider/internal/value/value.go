@@ -57,6 +57,12 @@ func DecodeObject(data []byte) (Object, error) {
 	return o, nil
 }
 
+// Tidy does to an object from Parse, in place, what Decode would have done.
+func Tidy(o Object) error {
+	_, err := tidy(o, 1)
+	return err
+}
+
 func tidy(v any, depth int) (_ any, err error) {
 	switch v := v.(type) {
 	case json.Number:

@@ -60,7 +60,7 @@ func formatOf(s Spec, traits *target.Traits) (format, diag.List) {
 		traits.FoldName, traits.NamesKept = pghba.FoldName, pghba.IsKept
 		return hbaFormat{}, faults
 	case "lines":
-		traits.NameField, traits.NameIsContent = "line", true
+		traits.NameField, traits.NameIsContent, traits.IsFragment = "line", true, isFragment
 		return lines{between: s.Between}, faults
 	default:
 		faults.At("format", "give lines, json, yaml or pgHba")

@@ -76,7 +76,7 @@ func TestAwkwardNamesAddressTheirOwnItem(t *testing.T) {
 func TestANameThatTheServerRespellsMakesNoTwins(t *testing.T) {
 	w := world(t, restfake.API{Way: restfake.Anchor, LowerCase: true}, anchor)
 	for range 3 {
-		require.ErrorContains(t, w.Try(t.Context(), w.Spec("Web")), "does not store it")
+		w.Up(w.Spec("Web"))
 		w.Holds("web")
 	}
 	require.Zero(t, w.Up(w.Spec("web")).Writes())

@@ -88,6 +88,10 @@ func From(write int, fault fake.Fault) func(int) fake.Fault {
 func passing(w *World, write int, fault fake.Fault) {
 	w.OnWrite(At(write, fault))
 	if fault == fake.Ignored {
+		// A create that was answered with an id is not sent again in the same run.
+		if err := w.Try(w.t.Context(), w.Spec(mixedNew)); err != nil {
+			require.ErrorContains(w.t, err, "gave it an id, but has not listed it")
+		}
 		// The writes after an ignored one go ahead, so the states between promise less.
 		w.Up(w.Spec(mixedNew))
 	} else {

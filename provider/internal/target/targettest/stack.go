@@ -45,9 +45,9 @@ func (w *World) Records() []state.Record {
 	if w.State.Version == 0 {
 		return nil
 	}
-	records, err := state.Decode(w.State.Records)
+	opened, err := state.Decode(w.State.Records)
 	require.NoError(w.t, err)
-	return records
+	return opened.Records
 }
 
 // Try runs an update, and stores its state as a front end would.

@@ -1,0 +1,80 @@
+package collection
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+)
+
+// endpoint is a hash of where the settings and the target point, or "" if the target's address says it all.
+func (c *Collection) endpoint() string {
+	if c.outline == nil || c.outline.Model.Endpoint == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(c.outline.Model.Endpoint))
+	return hex.EncodeToString(sum[:16])
+}
+
+// recordedEndpoint is endpoint as of a state.
+func (c *Collection) recordedEndpoint(s State) string {
+	if s.Version == 1 && s.Endpoint == "" && c.kind == "rest" {
+		// Format 1 has none for this target, but the inputs of the state have its URL.
+		return cmp.Or(c.provider.Load(c.owner, s.Inputs).endpoint(), c.endpoint())
+	}
+	return s.Endpoint
+}
+
+// AtOtherEndpoint reports whether the provider now points elsewhere than when a state was written.
+func (c *Collection) AtOtherEndpoint(s State) bool {
+	return s.Version != 0 && c.outline != nil && c.recordedEndpoint(s) != c.endpoint()
+}
+
+// endpointName is where a read found the list, or "" if that may be secret.
+func (c *Collection) endpointName(read target.Snapshot) string {
+	if c.provider.secretSettings || c.inputs.Field("target").HasSecret() {
+		return ""
+	}
+	return cmp.Or(read.Endpoint, c.outline.Model.Endpoint)
+}
+
+// reviewOwnership warns of what a plan does not take for ours though it has a record. It
+// refuses a destroy at another endpoint unless that has every item, since a part of them
+// is what a second device with a similar list would have.
+func (c *Collection) reviewOwnership(job apply.Job, p *engine.Plan, log Log) error {
+	words := job.Policy.Of(p)
+	for _, doubt := range words.Doubts() {
+		log.Warn(doubt)
+	}
+	if !p.OtherEndpoint {
+		return nil
+	}
+	var owned, notHere []index.Record
+	for i := range index.Record(len(p.Records)) {
+		if p.Records[i].Owns() {
+			owned = append(owned, i)
+		}
+		if p.Records[i].Owns() && p.ItemOfRecord[i] == index.None {
+			notHere = append(notHere, i)
+		}
+	}
+	was := cmp.Or(job.EndpointName, "the former one")
+	moved := fmt.Sprintf("this points to another endpoint than before (%s, and not %s)", cmp.Or(c.endpointName(p.Snapshot), "a secret one"), was)
+	switch {
+	case job.Destroy && len(notHere) > 0:
+		return diag.New(diag.Refused, "%s, and these items are not there as they were made: %s; nothing was deleted. "+
+			"Point it back, or forget the resource with `[[pulumi state delete]]`", moved, words.Records(notHere))
+	case job.Destroy:
+		log.Warn(moved + "; every item is there as it was made, so it is taken for the same list")
+	case len(owned) > 0:
+		log.Warn(fmt.Sprintf("%s; an item stays owned only if its id and its content both agree. Nothing is deleted at %s, where these may be left: %s",
+			moved, was, words.Records(owned)))
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package match
+
+import (
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
+
+// Census counts the items of a part of the list that resemble a value. It is how a
+// record learns, and is later held to, what was foreign beside it.
+type Census struct {
+	finder finder
+	counts map[entry]int
+}
+
+// NewCensus looks at the live items that pass a test, and have the name of one of some
+// records. Leaving out the others keeps it small beside a long file.
+func NewCensus(m *Model, records []state.Record, live []target.Item, counted func(index.Item) bool) Census {
+	names := make(map[entry]bool, len(records))
+	for i := range records {
+		names[entry{records[i].Partition, m.Fold(m.Name(records[i].Value))}] = true
+	}
+	var items []target.Item
+	for i := range index.Item(len(live)) {
+		name := m.Fold(live[i].Name)
+		if counted(i) && (names[entry{live[i].Partition, name}] || m.ContentNamed && m.NameField == "") {
+			items = append(items, live[i])
+		}
+	}
+	return Census{newLookup(m, items).finder(func(index.Item) bool { return true }), map[entry]int{}}
+}
+
+// Twins returns how many of the items equal a value.
+func (c Census) Twins(partition string, v value.Object) int {
+	f := c.finder
+	if len(f.live) == 0 {
+		return 0
+	}
+	key := entry{partition, value.Canonical(v)}
+	count, known := c.counts[key]
+	if !known {
+		for _, item := range f.table(v)[entry{partition, f.fingerprint(v, v)}] {
+			if f.same(v, item) {
+				count++
+			}
+		}
+		c.counts[key] = count
+	}
+	return count
+}
+
+// Namesakes returns how many of the items have a value's name.
+func (c Census) Namesakes(partition string, v value.Object) int {
+	name := c.finder.Name(v)
+	if name == "" {
+		return 0
+	}
+	return len(c.finder.named(partition, name))
+}
+
+// Hash identifies the content of a live value, whatever id the server has given it.
+func (m *Model) Hash(live value.Object) string {
+	return state.Hash(value.Canonical(m.Brief(m.Compared(live))))
+}

@@ -1,0 +1,109 @@
+package targettest
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+)
+
+// ownership holds every kind of list to the rule that nothing is taken or deleted on a guess.
+func ownership(t *testing.T, h Harness) {
+	traits := NewWorld(t, h).Traits
+	ordered, hasIDs := traits.Ordering != target.Unordered, !traits.NoIDs
+	repeats := ordered && !traits.UniqueNames
+	// Where the id is made from the name, an item that is made again cannot be told from an edit.
+	ownIDs := hasIDs && traits.Partitions == nil && traits.Ordering != target.ByPriority
+	for _, s := range []struct {
+		name    string
+		applies bool
+		run     func(*testing.T, *World)
+	}{
+		{"a foreign namesake outlives ours", repeats && h.Rev != nil, foreignNamesake},
+		{"a new item of our name is not ours", ownIDs && h.Rev != nil, newNamesake},
+		{"a foreign twin outlives ours", repeats, foreignTwin},
+		{"a destroy that is run twice leaves a foreign twin", repeats, destroyedTwice},
+		{"a lost item goes back where it stood", ordered, lostItem},
+		{"a ref takes the twin that is in place", repeats, refToTwins},
+	} {
+		if s.applies {
+			t.Run(s.name, func(t *testing.T) { s.run(t, NewWorld(t, h)) })
+		}
+	}
+}
+
+// removeFirst removes the first item of a name, and leaves its namesakes.
+func (w *World) removeFirst(name string) {
+	w.Change(func(rows []fake.Row) []fake.Row {
+		at := slices.IndexFunc(rows, named(name))
+		return slices.Delete(rows, at, at+1)
+	})
+}
+
+func foreignNamesake(t *testing.T, w *World) {
+	w.Up(w.Spec("A"))
+	w.Make("A'")
+	require.False(t, w.Refresh(w.Spec("A")))
+	w.removeFirst("A")
+	require.True(t, w.Refresh(w.Spec("A")))
+	require.ErrorContains(t, w.Try(t.Context(), w.Spec("A")), "set adopt")
+	w.Destroy()
+	w.Holds("A'")
+}
+
+func newNamesake(t *testing.T, w *World) {
+	w.Up(w.Spec("A"))
+	w.remove("A")
+	w.Make("A'")
+	require.True(t, w.Refresh(w.Spec("A")))
+	require.ErrorContains(t, w.Try(t.Context(), w.Spec("A")), "set adopt")
+	w.Destroy()
+	w.Holds("A'")
+}
+
+func foreignTwin(t *testing.T, w *World) {
+	w.Up(w.Spec("A"))
+	w.Make("A")
+	w.Refresh(w.Spec("A"))
+	w.removeFirst("A")
+	w.Destroy()
+	require.Contains(t, strings.Join(w.Warnings, "\n"), "it may have been ours")
+	w.Holds("A")
+}
+
+// destroyedTwice is a destroy whose state is not dropped, as when the CLI is killed.
+func destroyedTwice(_ *testing.T, w *World) {
+	w.Up(w.Spec("A B"))
+	w.Make("A")
+	w.Refresh(w.Spec("A B"))
+	before := w.State
+	w.Destroy()
+	w.State = before
+	w.Destroy()
+	w.Holds("A")
+}
+
+func lostItem(_ *testing.T, w *World) {
+	w.Make("f g")
+	w.Up(w.Spec("A B"))
+	w.Arrange("f A g B")
+	w.Refresh(w.Spec("A B"))
+	w.remove("A")
+	w.Refresh(w.Spec("A B"))
+	w.Up(w.Spec("A B"))
+	w.Holds("f A g B")
+}
+
+func refToTwins(_ *testing.T, w *World) {
+	w.Make("f g f")
+	spec := w.Spec("A @f")
+	spec.Placement = &program.Placement{Position: plan.Last}
+	w.Up(spec)
+	w.Holds("f g A f")
+}
