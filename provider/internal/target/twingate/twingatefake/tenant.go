@@ -152,7 +152,8 @@ func (t *Tenant) row(v value.Object) fake.Row {
 }
 
 // Classify implements fake.Vendor. A listing is a query for edges without a cursor.
-func (*Tenant) Classify(r *http.Request) fake.Call {
+// With a group in focus, a query for the edges of resources only continues one.
+func (t *Tenant) Classify(r *http.Request) fake.Call {
 	op, err := parse(r)
 	if err != nil {
 		return fake.Other
@@ -160,7 +161,9 @@ func (*Tenant) Classify(r *http.Request) fake.Call {
 	if op.Operation == ast.Mutation {
 		return fake.Write
 	}
-	if top, ok := op.SelectionSet[0].(*ast.Field); ok {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if top, ok := op.SelectionSet[0].(*ast.Field); ok && (top.Name == "group" || t.objects[t.options.Focus] != Group) {
 		for _, selection := range top.SelectionSet {
 			if f, ok := selection.(*ast.Field); ok && f.Arguments.ForName("after") != nil && f.ArgumentMap(op.variables)["after"] == nil {
 				return fake.Listing
