@@ -37,6 +37,8 @@ type cluster struct {
 // postgresBin finds the server's programs, which Debian keeps off the PATH.
 func postgresBin(t *testing.T) string {
 	if path, err := exec.LookPath("initdb"); err == nil {
+		path, err = filepath.EvalSymlinks(path)
+		require.NoError(t, err)
 		return filepath.Dir(path)
 	}
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
@@ -69,9 +71,19 @@ func startCluster(t *testing.T) *cluster {
 	// With md5 as the way to store passwords, that method asks for MD5 and so can be told from SCRAM.
 	c.server = c.command("postgres", "-D", dir, "-k", dir, "-h", "127.0.0.1", "-p", c.port, "-F", "--ssl=on", "--password_encryption=md5")
 	c.server.Cancel = func() error { return c.server.Process.Signal(syscall.SIGQUIT) }
+	var log strings.Builder
+	c.server.Stderr = &log
 	require.NoError(t, c.server.Start())
-	t.Cleanup(func() { _ = c.server.Wait() }) // the end of the test's context has stopped it
-	require.Eventually(t, func() bool { return c.command("pg_isready", "--dbname="+c.superuser()).Run() == nil }, time.Minute, 50*time.Millisecond)
+	t.Cleanup(func() {
+		_ = c.server.Wait() // the end of the test's context has stopped it
+		if t.Failed() {
+			t.Logf("the end of the server's log:\n%s", log.String()[max(log.Len()-1000, 0):])
+		}
+	})
+	require.EventuallyWithT(t, func(collect *assert.CollectT) {
+		out, err := c.command("pg_isready", "--dbname="+c.superuser()).CombinedOutput()
+		assert.NoError(collect, err, string(out))
+	}, time.Minute, 50*time.Millisecond)
 	return c
 }
 
