@@ -83,7 +83,8 @@ func (b *builder) place(i index.Declared) index.Item {
 		item := &b.Items[pair.Live]
 		item.Declared, item.Changed = i, pair.Changed
 		if len(pair.Changed) > 0 {
-			item.Value = b.model.Edited(item.Listed.Value, declared.Value, pair.Changed, b.RecordOf(pair.Live))
+			r := b.RecordOf(pair.Live)
+			item.Value = b.model.Edited(item.Listed.Value, match.WithSeen(declared.Value, r), pair.Changed, r)
 		}
 		return pair.Live
 	case declared.Ref != nil:

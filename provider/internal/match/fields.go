@@ -55,3 +55,14 @@ func ownValue(item *target.Item, want value.Object, r *state.Record) value.Objec
 	}
 	return own
 }
+
+// WithSeen returns a declared value with the sticky fields that it leaves out, as
+// they were first seen. r is the item's record, or nil.
+func WithSeen(want value.Object, r *state.Record) value.Object {
+	if r == nil || len(r.Seen) == 0 {
+		return want
+	}
+	full := maps.Clone(r.Seen)
+	maps.Copy(full, want)
+	return full
+}

@@ -133,7 +133,7 @@ func (m *matcher) bind(declared index.Declared, live index.Item) {
 		respelled.Value = Respelt(r.Value, p.Stored)
 		want, r = p.Stored, &respelled
 	}
-	p.Changed = m.ToChange(want, ownValue(&m.Live[live], want, r), r)
+	p.Changed = m.ToChange(WithSeen(want, r), ownValue(&m.Live[live], want, r), r)
 	if len(d.Unknown) > 0 {
 		p.Changed = slices.Compact(slices.Sorted(slices.Values(append(p.Changed, d.Unknown...))))
 	}

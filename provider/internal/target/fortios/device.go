@@ -2,6 +2,7 @@ package fortios
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -47,14 +48,17 @@ func (l *list) readDefaults(ctx context.Context) (value.Object, error) {
 	if refused, ok := errors.AsType[httpapi.Refusal](err); ok && refused.Status != http.StatusUnauthorized {
 		return value.Object{}, nil
 	}
-	var defaults value.Object
+	// The fields are decoded one by one, since a field whose default is null exists too.
+	var raw map[string]json.RawMessage
 	if err == nil {
-		defaults, err = value.DecodeObject(r.Results)
+		err = json.Unmarshal(r.Results, &raw)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the table's defaults: %w", err)
 	}
-	for name, v := range defaults {
+	defaults := make(value.Object, len(raw))
+	for name, text := range raw {
+		v, _ := value.Decode(text) // one that is nested too deeply has no known default
 		defaults[name], _ = l.fields[name].canonical(v)
 	}
 	return defaults, nil

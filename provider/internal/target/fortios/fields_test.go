@@ -92,3 +92,26 @@ func TestTheLegacyRedirect(t *testing.T) {
 	w.Up(targettest.Owning(policy("A", object{"http-policy-redirect": "legacy"})))
 	require.Equal(t, "legacy", d.Rows()[0].Value["http-policy-redirect"])
 }
+
+// The default of match-vip differs by version, and a row keeps its value through an upgrade.
+func TestMatchVIPDriftsFromTheValueFirstSeen(t *testing.T) {
+	t.Parallel()
+	w, d := world(t, fortiosfake.Options{})
+	deny := object{"action": "deny"}
+	d.Add(policy("old", deny, object{"match-vip": "disable"}))
+	spec := targettest.Owning(policy("old", deny), policy("new", deny))
+	require.Equal(t, 1, w.Up(spec).Writes())
+	require.False(t, w.Refresh(spec))
+	first := d.Rows()
+	for name, byHand := range map[string]string{"old": "enable", "new": "disable"} {
+		d.Edit(name, object{"match-vip": byHand})
+		require.True(t, w.Refresh(spec))
+		require.True(t, w.Refresh(spec), "a refresh does not take the change for the first value")
+		require.Equal(t, 1, w.Up(spec).Writes())
+		require.Equal(t, first, d.Rows())
+	}
+
+	d.Edit("new", object{"match-vip": "disable"})
+	spec.IgnoreFields = []string{"match-vip"}
+	require.Zero(t, w.Up(spec).Writes())
+}
