@@ -23,8 +23,10 @@ type builder struct {
 	anchor index.Item
 	// head and tail count the fixed rows at the two ends of the list.
 	head, tail int
-	versions   versions
-	windows    []check.Window
+	// createsFirst is for plan.Problem, while preferCreatesFirst tries it.
+	createsFirst bool
+	versions     versions
+	windows      []check.Window
 }
 
 // Decide matches, plans and checks.
@@ -34,7 +36,7 @@ func Decide(p *program.Program, s Situation) *Plan {
 		b.rules = p.Model.Rules
 	}
 	b.HasSecret = p.HasSecret() || s.Neighbours.Secret || slices.ContainsFunc(s.Records, func(r state.Record) bool { return r.Secret })
-	for _, phase := range []func(){b.match, b.checkObjections, b.checkNeeded, b.checkStored, b.want, b.schedule, b.vet} {
+	for _, phase := range []func(){b.match, b.checkObjections, b.checkNeeded, b.checkStored, b.want, b.schedule, b.checkMaxItems, b.vet} {
 		phase()
 		if b.refused() {
 			b.Steps, b.windows = nil, nil

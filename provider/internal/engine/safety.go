@@ -12,20 +12,8 @@ import (
 // scheduleSafely picks the steps with the fewest unsafe states, and under strict
 // safety closes those with stand-ins or refuses.
 func (b *builder) scheduleSafely(clashes []clash) {
-	for i, timing := range []timings{b.timing, always(plan.Late), always(plan.Early)} {
-		steps := b.steps(clashes, nil, timing)
-		if b.refused() {
-			return
-		}
-		windows := b.findWindows(steps)
-		if i == 0 || len(windows) < len(b.windows) {
-			b.Steps, b.windows = steps, windows
-		}
-		if len(b.windows) == 0 {
-			return
-		}
-	}
-	if !b.Program.Strict {
+	b.preferCreatesFirst(func() { b.chooseTimings(clashes) })
+	if !b.Program.Strict || b.refused() {
 		return
 	}
 	withoutStandIns := OpenWindows{b.Steps, b.joinWindows()}
@@ -44,6 +32,22 @@ func (b *builder) scheduleSafely(clashes []clash) {
 			return
 		}
 		b.windows = b.findWindows(b.Steps)
+	}
+}
+
+func (b *builder) chooseTimings(clashes []clash) {
+	for i, timing := range []timings{b.timing, always(plan.Late), always(plan.Early)} {
+		steps := b.steps(clashes, nil, timing)
+		if b.refused() {
+			return
+		}
+		windows := b.findWindows(steps)
+		if i == 0 || len(windows) < len(b.windows) {
+			b.Steps, b.windows = steps, windows
+		}
+		if len(b.windows) == 0 {
+			return
+		}
 	}
 }
 

@@ -16,6 +16,7 @@ func (b *builder) schedule() {
 	}
 	// Ids come last, so that they evict: a name can be set aside, an id cannot.
 	clashes := append(b.nameClashes(), b.idClashes()...)
+	clashes = append(clashes, b.evictionsForRoom(clashes)...)
 	switch {
 	case b.refused():
 	case b.rules == nil || b.AtOnce() || b.Effort == SkipSafety || !b.Program.Known():
@@ -34,7 +35,7 @@ func (b *builder) problem(old, wanted []index.Item) plan.Problem {
 	m := b.model
 	p := plan.Problem{
 		Old: index.Convert[int](old), New: index.Convert[int](wanted), Items: make([]plan.Item, len(b.Items)), Head: b.head, Tail: b.tail,
-		Ordering: m.Ordering, Landing: m.Landing, Range: b.priorityRange(),
+		Ordering: m.Ordering, Landing: m.Landing, Range: b.priorityRange(), CreatesFirst: b.createsFirst,
 	}
 	if m.Ordering == target.ByRewrite || m.Ordering == target.ByCopy {
 		p.Landing = target.LandsInPlace

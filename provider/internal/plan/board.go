@@ -53,7 +53,8 @@ func (b *board) put(item, slot int) {
 	if b.at[item] != None {
 		b.count(b.at[item], -1)
 	}
-	if b.at[item] = slot; slot != None {
+	b.at[item] = slot
+	if slot != None {
 		b.count(slot, +1)
 	}
 }
@@ -86,7 +87,8 @@ func (b *board) itemAt(index int) int {
 func (b *board) record(op Op, item, slot int) {
 	s := Step{Op: op, Descending: b.descending, Item: item, From: b.index(item), After: None, Before: None}
 	b.put(item, slot)
-	if s.To = b.index(item); s.To != None {
+	s.To = b.index(item)
+	if s.To != None {
 		s.After, s.Before = b.itemAt(s.To-1), b.itemAt(s.To+1)
 		if b.priority != nil {
 			s.Priority = b.priority[slot]

@@ -34,6 +34,9 @@ type Problem struct {
 	Range    Range // with ByPriority
 	// Evicts maps a new item to a doomed one that must go first.
 	Evicts map[int]int
+	// CreatesFirst, where creates land last, makes them ahead of early edits too.
+	// Whether that is safe depends on what the rules mean.
+	CreatesFirst bool
 }
 
 // Item is what the planner must know of an item.
@@ -218,9 +221,15 @@ func (c *course) layOut() *board {
 }
 
 func (c *course) rise(b *board) {
-	for _, item := range c.New {
+	if c.CreatesFirst {
+		c.enterBatch(b, c.New)
+	}
+	for i, item := range c.New {
 		if c.isNew(item) && b.at[item] == None {
 			b.enter(item, b.start[item])
+			if _, evicts := c.Evicts[item]; !evicts {
+				c.enterBatch(b, c.New[i+1:])
+			}
 		}
 		timing := c.timing(item)
 		if timing == Covered && c.sinks[item] {
@@ -231,6 +240,25 @@ func (c *course) rise(b *board) {
 		}
 		if !c.sinks[item] {
 			b.move(item)
+		}
+	}
+}
+
+// enterBatch makes the next new items of list before any of them rises, so that one
+// read can check them all. Each lands below all that the new list has above it, which
+// is safe until that includes an edit that is still to be made. The batch also ends
+// at an item that evicts another, which should be gone for as short a time as can be.
+func (c *course) enterBatch(b *board, list []int) {
+	if c.Landing != target.LandsLast || c.Ordering == target.ByPriority {
+		return
+	}
+	for _, item := range list {
+		_, evicts := c.Evicts[item]
+		if timing := c.timing(item); evicts || !c.CreatesFirst && (timing == Early || timing == Covered) {
+			return
+		}
+		if c.isNew(item) {
+			b.enter(item, b.start[item])
 		}
 	}
 }

@@ -90,6 +90,25 @@ func TestEveryPairOfShortListsHasNoWindow(t *testing.T) {
 	require.Equal(t, 13_699, pairs)
 }
 
+func TestNewItemsAreAllMadeBeforeOneRises(t *testing.T) {
+	// Item 1 is edited, 2, 3 and 4 are new, and 0 and 5 are foreign.
+	ops := func(edit plan.Timing, createsFirst bool) (ops string) {
+		steps, err := plan.Plan(plan.Problem{
+			Old: []int{1, 5, 0}, New: []int{2, 3, 1, 4, 5, 0}, Items: []plan.Item{{Pinned: true}, {Edit: edit}, {}, {}, {}, {Pinned: true}},
+			Landing: target.LandsLast, CreatesFirst: createsFirst,
+		})
+		require.NoError(t, err)
+		for _, s := range steps {
+			ops += map[plan.Op]string{plan.Enter: "+", plan.Move: "^", plan.Edit: "~"}[s.Op] + strconv.Itoa(s.Item)
+		}
+		return ops
+	}
+	require.Equal(t, "+2+3+4^2^3^4", ops(plan.NoEdit, false))
+	require.Equal(t, "+2+3+4^2^3^4~1", ops(plan.Late, false))
+	require.Equal(t, "+2+3^2^3~1+4^4", ops(plan.Early, false))
+	require.Equal(t, "+2+3+4^2^3~1^4", ops(plan.Early, true))
+}
+
 func TestPrioritiesNeverCollide(t *testing.T) {
 	const n, room = 7, 12
 	rng, planned := rand.New(rand.NewPCG(7, 8)), 0

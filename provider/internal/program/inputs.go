@@ -23,6 +23,7 @@ type Inputs struct {
 	SortBy        *SortBy    `json:"sortBy"`
 	Safety        string     `json:"safety" enum:"warn,strict"`
 	IgnoreFields  []string   `json:"ignoreFields"`
+	MaxItems      *int       `json:"maxItems"`
 }
 
 // ItemInput is one element of the input `items`.
@@ -64,6 +65,9 @@ func ParseOptions(inputs value.Marked) (options Inputs, known bool, faults []err
 		Rest   Shape    `inline:"true"`
 	}
 	faults = decode.Into(reflect.ValueOf(&shape).Elem(), "", inputs.Without(skipped...))
+	if limit := shape.Rest.Options.MaxItems; limit != nil && *limit < 1 {
+		faults = append(faults, diag.At("maxItems", "give a number above zero, or leave it out"))
+	}
 	return shape.Rest.Options.canonical(), known, faults
 }
 
@@ -98,7 +102,7 @@ func (in Inputs) Differences(other Inputs) (names []string) {
 func (in Inputs) Spec() Spec {
 	return Spec{
 		Authoritative: in.Authoritative, Adopt: in.Adopt, Placement: in.Placement, IgnoreOrder: in.Order == "ignore",
-		SortBy: in.SortBy, Strict: in.Safety == "strict", IgnoreFields: in.IgnoreFields,
+		SortBy: in.SortBy, Strict: in.Safety == "strict", IgnoreFields: in.IgnoreFields, MaxItems: *cmp.Or(in.MaxItems, new(0)),
 	}
 }
 

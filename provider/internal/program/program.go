@@ -34,6 +34,7 @@ type Spec struct {
 	IgnoreFields  []string
 	// HideValues keeps declared values out of all that is shown; see collection.Options.
 	HideValues bool
+	MaxItems   int // 0 for any number
 }
 
 // Item is one written item.

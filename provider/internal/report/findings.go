@@ -18,7 +18,7 @@ func (r Report) Warnings() []string {
 	if last := len(windows) - 1; last >= 0 {
 		windows[last] += r.policy.Sprintf("; with [[safety]]: strict it is closed or the change is refused")
 	}
-	return slices.Concat(r.Objections(), windows, shorten(r.findings(engine.Shadow), r.shadow, "%d more items are shadowed"), r.lookalikes())
+	return slices.Concat(r.Objections(), windows, r.uncheckedEdits(), shorten(r.findings(engine.Shadow), r.shadow, "%d more items are shadowed"), r.lookalikes())
 }
 
 func (r Report) findings(kind engine.FindingKind) (found []engine.Finding) {

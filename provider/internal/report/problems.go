@@ -62,6 +62,8 @@ func (r Report) problem(problem engine.Problem) error {
 		return diag.New(diag.Conflict, "the name of %s is taken by %s, and names are unique in this list; choose another", r.Label(p.Item), r.distinct(p.Holder))
 	case engine.IDTaken:
 		return diag.New(diag.Conflict, "the %s of %s is taken by %s; choose another, or leave it out", m.IDField, r.Label(p.Item), r.Label(p.Holder))
+	case engine.OverMaxItems:
+		return r.overMaxItems(p)
 	case engine.NoRoom:
 		return diag.New(diag.Refused, "no room for %s: %w; widen the range of priorities, or renumber the foreign items around it", r.Label(p.Item), p.Cause)
 	case engine.RefLosesID:
