@@ -264,6 +264,9 @@ func (m *matcher) findAnchor() {
 			candidates = append(candidates, i)
 		}
 	}
+	if len(candidates) == 0 && m.NamedByLine && ref.Name+ref.ID != "" {
+		candidates = m.respaced(ref.Name + ref.ID)
+	}
 	m.Result.Anchor = m.picker(m.untaken).only(candidates, fault)
 	m.noteIfAllTaken(candidates, fault)
 }

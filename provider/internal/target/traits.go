@@ -99,6 +99,9 @@ type Identity struct {
 	// IsFragment, for the lines of a file, reports whether one means nothing outside its
 	// block, as an indented line or a closing brace does. It is nil for other lists.
 	IsFragment func(value.Object) bool
+	// NamedByLine says that names are lines of text, which people space as they like.
+	// An anchor that is not found then matches one that differs in spacing alone.
+	NamedByLine bool
 }
 
 // Content says how the values of items are compared and changed.
