@@ -114,6 +114,9 @@ func New(j Job) *Loop {
 	l.query.Spellings = spellings(j)
 	l.query.Note, l.query.Destroy = j.Note, j.Destroy
 	l.query.Secret = j.Program.HasSecret() || slices.ContainsFunc(j.Records, func(r state.Record) bool { return r.Secret })
+	for i := range j.Records {
+		l.query.Owned = append(l.query.Owned, j.Records[i].Value)
+	}
 	l.wait = backoff.NewExponentialBackOff()
 	l.wait.InitialInterval, l.wait.Multiplier = j.RetryWait, 2
 	return l

@@ -50,7 +50,7 @@ func (c *Collection) Destroy(ctx context.Context, old State, log Log) error {
 	log = c.masked(log)
 	c.note(runfile.Applying, log)
 	_, err = c.run(ctx, job, log)
-	return c.show(err, old.Inputs)
+	return c.show(c.unlessFollowed(err), old.Inputs)
 }
 
 func (c *Collection) job(p *program.Program, opened state.State, old State) apply.Job {

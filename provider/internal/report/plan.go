@@ -18,6 +18,9 @@ func (r Report) Plan() string {
 		return ""
 	}
 	lines := []string{"plan: " + r.counts()}
+	if p.Writes() > 0 && p.Snapshot.Notice != "" {
+		lines = append(lines, p.Snapshot.Notice)
+	}
 	shown, skipped := 0, 0
 	for i := range p.Steps {
 		s := &p.Steps[i]

@@ -56,6 +56,8 @@ type Query struct {
 	Objects bool
 	// Created says that the server has accepted a create since Earlier.
 	Created bool
+	// Owned has the value of each item that was owned when the operation began.
+	Owned []value.Object
 	// Note is the Snapshot.Note that the last operation ended with.
 	Note string
 	// Secret says that an item is secret, or was so in the state.
@@ -77,8 +79,6 @@ type Snapshot struct {
 	Note string
 	// Notice is said with a plan that writes, as when a file will be made.
 	Notice string
-	// ReadOnly is why no write can be made, or nil. It fails a plan that writes.
-	ReadOnly error
 	// Version is the server's token for this state of the list, if it has one.
 	Version string
 	// Rules is Traits.Rules, made more exact by what the read found. If it is nil,

@@ -12,6 +12,7 @@ package file
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,7 +44,7 @@ func New(s Spec, hosts *host.Pool) (target.Target, []error) {
 	f := &file{spec: s, hosts: hosts, traits: target.Traits{
 		Location: location,
 		Order:    target.Order{Ordering: target.ByRewrite},
-		Identity: target.Identity{NoIDs: true},
+		Identity: target.Identity{NoIDs: true, NamedByLine: s.formatName() == "lines" || s.Format == "pgHba"},
 		Content:  target.Content{AddsNothing: true},
 		Writing:  target.Writing{MadeByWrite: true},
 	}}
@@ -75,6 +76,7 @@ type contents struct {
 // memo is what a write needs of the read on which it was planned.
 type memo struct {
 	contents
+	note            string // It is the document's.
 	secret, destroy bool
 }
 
@@ -98,33 +100,35 @@ func (f *file) list(ctx context.Context, q target.Query) (target.Snapshot, error
 	if err != nil {
 		return target.Snapshot{}, err
 	}
+	earlier := parseNote(q.Note)
+	if q.Earlier != nil {
+		earlier = parseNote(q.Earlier.Note)
+	}
 	c, err := f.parse(found)
+	siblings := siblingsOf(c.document)
+	if q.Earlier == nil {
+		// After our own writes, the list is expected to differ from Query.Owned.
+		err = cmp.Or(f.moved(c, siblings, q.Owned, earlier), err)
+	}
 	if err != nil {
 		return target.Snapshot{}, err
 	}
-	note := q.Note
-	if q.Earlier != nil {
-		note = q.Earlier.Note
-	}
-	snapshot := target.Snapshot{
-		Items:    c.document.items(),
-		Endpoint: f.endpoint(c.Path),
-		Note:     c.document.note(note),
-		ReadOnly: f.hardLinks(found),
-		Memo:     memo{contents: c, secret: q.Secret, destroy: q.Destroy},
-	}
+	now := note{copies: len(f.holders(siblings, q.Declared)), document: c.document.note(earlier.document)}
+	read := memo{contents: c, note: now.document, secret: q.Secret, destroy: q.Destroy}
+	snapshot := target.Snapshot{Items: c.document.items(), Endpoint: f.endpoint(c.Path), Note: now.String(), Memo: read}
 	if !c.Exists {
 		snapshot.Notice = fmt.Sprintf("%s does not exist, and will be made%s", f.describe(c.Path), modeInWords(f.newMode(q.Secret)))
 	}
 	if c.lacksList {
 		return snapshot, fmt.Errorf("%s: %w", f.describe(c.Path), target.ErrNotFound)
 	}
-	snapshot.ActivationDue, err = f.unfinished(ctx, h, snapshot)
+	snapshot.ActivationDue, err = f.unfinished(ctx, h, read)
 	return snapshot, err
 }
 
 var byteOrderMark = []byte("\ufeff")
 
+// parse may return a document beside an error, as when a pointer leads nowhere.
 func (f *file) parse(found host.File) (contents, error) {
 	c, data := contents{File: found}, found.Data
 	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
@@ -135,10 +139,10 @@ func (f *file) parse(found host.File) (contents, error) {
 		c.byteOrderMark, data = byteOrderMark, data[len(byteOrderMark):]
 	}
 	document, err := f.format.parse(data)
+	c.document, c.lacksList = document, err != nil || !found.Exists
 	if err != nil && !errors.Is(err, target.ErrNotFound) {
 		return c, fmt.Errorf("%s: %w", f.describe(c.Path), err)
 	}
-	c.document, c.lacksList = document, err != nil || !found.Exists
 	return c, nil
 }
 

@@ -131,6 +131,8 @@ func remotePath(user, file string) string {
 // settings returns the inputs that change in place.
 func (s Spec) settings() string {
 	s.Path, s.Format, s.Pointer, s.Document, s.Between = "", "", "", 0, nil
+	// An empty command is none.
+	s.Validate, s.Reload = append([]string{}, s.Validate...), append([]string{}, s.Reload...)
 	text, _ := json.Marshal(s) // A spec holds nothing that JSON cannot.
 	return string(text)
 }

@@ -2,6 +2,7 @@ package file
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ func (f *file) Write(ctx context.Context, on target.Snapshot, step target.Step) 
 	if err != nil {
 		return "", err
 	}
-	data, err := f.render(current, step.List, on.Note, planned.destroy)
+	data, err := f.render(current, step.List, planned.note, planned.destroy)
 	if err != nil {
 		return "", err
 	}
@@ -38,11 +39,11 @@ func (f *file) Write(ctx context.Context, on target.Snapshot, step target.Step) 
 	return "", w.install(ctx, data)
 }
 
-// Rehearse finds what the format would refuse. It runs no command.
+// Rehearse finds what a write would refuse. It runs no command.
 func (f *file) Rehearse(on target.Snapshot, step target.Step) error {
 	planned, _ := on.Memo.(memo)
-	_, err := f.render(planned.contents, step.List, on.Note, planned.destroy)
-	return err
+	_, err := f.render(planned.contents, step.List, planned.note, planned.destroy)
+	return cmp.Or(err, f.hardLinks(planned.File))
 }
 
 // Activate does what is left once the list is as wanted: a reload that an earlier
@@ -61,10 +62,9 @@ func (f *file) Activate(ctx context.Context, on target.Snapshot) error {
 }
 
 // unfinished reports whether Activate has anything to do.
-func (f *file) unfinished(ctx context.Context, h host.Host, on target.Snapshot) (bool, error) {
-	read, _ := on.Memo.(memo)
-	if read.destroy && on.Note != "" && len(on.Items) == 0 {
-		data, err := f.render(read.contents, nil, on.Note, true)
+func (f *file) unfinished(ctx context.Context, h host.Host, read memo) (bool, error) {
+	if read.destroy && read.note != "" && len(read.document.items()) == 0 {
+		data, err := f.render(read.contents, nil, read.note, true)
 		if err != nil || !bytes.Equal(data, read.Data) {
 			return true, err
 		}
