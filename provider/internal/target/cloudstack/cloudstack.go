@@ -67,7 +67,7 @@ func (r *role) Traits() target.Traits {
 			"rule":        {Immutable: true, Fold: true},
 			"description": {Immutable: true, Default: ""},
 		}},
-		Rules: rules{r.fallback}, StandIns: standIns{},
+		Requests: requests, Meaning: rules{r.fallback}, StandIns: standIns{},
 	}
 }
 

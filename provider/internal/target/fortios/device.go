@@ -25,7 +25,8 @@ type device struct {
 	// defaults has the table's fields as this firmware has them. It is empty if the
 	// device does not tell.
 	defaults value.Object
-	vips     *vips
+	// objects has the tables of objects that were read, by their paths.
+	objects map[string]*objectTable
 }
 
 func (*device) IsMemo() {}
@@ -69,13 +70,16 @@ func (l *list) readDefaults(ctx context.Context) (value.Object, error) {
 func (t *table) unrecognized(v, defaults value.Object) (names []string) {
 	for name, held := range v {
 		_, known := t.fields[name]
-		atDefault := value.Equal(held, defaults[name]) || blank(defaults[name]) && zero(held)
-		if !known && !atDefault && name != t.key && !bookkeeping(name) {
+		if !known && !atDefault(held, defaults[name]) && name != t.key && !bookkeeping(name) {
 			names = append(names, name)
 		}
 	}
 	slices.Sort(names)
 	return names
+}
+
+func atDefault(held, preset any) bool {
+	return value.Equal(held, preset) || blank(preset) && zero(held)
 }
 
 // zero reports whether v is one of the ways in which a row says that a field is not

@@ -27,7 +27,7 @@ func (l *list) Traits() target.Traits {
 		Order:    target.Order{Ordering: target.ByMove, Landing: target.LandsLast},
 		Identity: target.Identity{NameField: l.nameField(), UniqueNames: true, ContentNamed: !l.named},
 		Content:  target.Content{Fields: map[string]target.Field{l.key: {ServerOwned: true, Immutable: true}, "uuid": {ServerOwned: true}}},
-		Rules:    rules{table: l.table}, Briefer: l,
+		Requests: l.requests(), Meaning: rules{table: l.table}, Briefer: l,
 	}
 	for name, f := range l.fields {
 		t.Fields[name] = target.Field{Default: f.preset, Guarded: f.guarded(), Sticky: name == "match-vip", ServerOwned: name == expiryEpoch}
@@ -87,13 +87,15 @@ func (l *list) List(ctx context.Context, q target.Query) (target.Snapshot, error
 	for i := range items {
 		items[i].Unrecognized = l.unrecognized(items[i].Value, d.defaults)
 	}
-	if d.vips == nil {
-		d.vips, err = l.readVIPs(ctx)
-		if err != nil {
-			return target.Snapshot{}, err
-		}
+	snapshot := target.Snapshot{Items: items, Objections: l.objections(q.Declared, fieldNames, d.version), Memo: &d, ObjectsUnread: l.resolved && !q.Objects}
+	meaning := rules{table: l.table, defaults: d.defaults}
+	if l.resolved && q.Objects {
+		var lacking []target.Objection
+		meaning.objects, lacking, err = l.readObjects(ctx, &d, items, q.Declared)
+		snapshot.Objections = append(snapshot.Objections, lacking...)
 	}
-	return target.Snapshot{Items: items, Rules: rules{l.table, d.vips}, Objections: l.objections(q.Declared, fieldNames, d.version), Memo: &d}, nil
+	snapshot.Meaning = meaning
+	return snapshot, err
 }
 
 // item returns a row as List reports it. Its ID is "" if the row has no valid key.

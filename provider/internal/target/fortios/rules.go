@@ -5,91 +5,54 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
-// The dimensions. A request is of one IP version, and meets only its addresses.
-const (
-	src4 = iota
-	dst4
-	src6
-	dst6
-	service
-	inbound
-	outbound
-	schedule
-	dimensions
-
-	facets = 5 // source, destination, service and the two interfaces
-)
-
-// rule is the meaning of one enabled row.
-type rule struct {
-	// sketch settles most calls of Covers, of which a long table takes millions.
-	sketch [facets]uint64
-
-	spans [dimensions]span
-	// narrows and shifts spell the fields of those roles that are not at their defaults.
-	narrows, shifts string
-
-	// matchVIP says whether its addresses take traffic to virtual IPs too: enable,
-	// disable, or "" for the default, which only the device knows.
-	matchVIP string
-	namesVIP [2]bool // by IP version, whether a destination may be a virtual IP
-
-	zoned   bool
-	verdict string
-	effect  string // its settings, where there is no verdict
-	facets  [facets][]string
-}
-
-// rules reads the rows of a table, knowing the device's virtual IPs if vips is not nil.
+// rules reads the rows of one table.
 type rules struct {
 	*table
-	vips *vips
+	defaults value.Object // the device's, or nil
+	// objects is nil if they were not read. The names of addresses and services are
+	// then conditions that are not understood.
+	objects *objects
 }
 
-func (l rules) Fallback() string { return l.fallback }
+var access = map[string]impact.Access{"accept": impact.Allow, "ipsec": impact.Allow, "deny": impact.Deny}
 
-func (l rules) Rule(v value.Object) target.Rule {
+func (rs rules) Fallback() impact.Verdict {
+	return impact.Verdict{Word: rs.fallback, Access: access[rs.fallback]}
+}
+
+func (rs rules) Rule(v value.Object) impact.Rule {
 	if v["status"] == off {
-		return nil
+		return impact.Rule{}
 	}
-	set, inverted := l.byRole(v)
-	r := &rule{narrows: spell(set[narrows]), shifts: spell(set[shifts]), matchVIP: off, zoned: l.zoned && !inverted}
-	r.readSpans(v, set[source], set[destination])
+	set, inverted := rs.byRole(v)
+	r := row{rules: rs, v: v, set: set, shift: spell(set[shifts])}
+	r.action = value.Text(cmp.Or(v["action"], rs.fields["action"].preset))
+	when := r.matches()
 	if inverted {
-		// What is negated is not known, so only a row with the same lists is comparable.
-		r.shifts += string(r.appendSpans(nil))
+		// What is negated is not known, so the row is like no other but its own copy.
+		when = impact.Unknown(spell(set[shifts], set[dimension], set[source], set[destination]))
 	}
-	action := value.Text(cmp.Or(v["action"], l.fields["action"].preset))
-	if l.acts {
-		delete(set[outcome], "action")
-		r.verdict = strings.TrimSpace(action + " " + spell(set[outcome]))
-	} else {
-		r.effect = spell(set[outcome]) + spell(set[setting])
+	if set[narrows] != nil {
+		// These are one condition, since some are alternatives, as users and groups are.
+		when = impact.And(when, impact.Unknown(spell(set[narrows])))
 	}
-	if l.translated() {
-		r.readVIPs(v, action, l.vips)
-	}
-	s := &r.spans
-	r.facets = [facets][]string{facet(&s[src4], &s[src6]), facet(&s[dst4], &s[dst6]), facet(&s[service]), facet(&s[inbound]), facet(&s[outbound])}
-	for d, names := range r.facets {
-		r.sketch[d] = sketch(names)
-	}
-	return r
+	return impact.Decides(when, r.verdict())
 }
 
 // byRole sorts the fields that are not at their defaults. inverted says that one
 // of them negates something that is not modelled.
-func (t *table) byRole(v value.Object) (set [narrows + 1]value.Object, inverted bool) {
+func (rs rules) byRole(v value.Object) (set [narrows + 1]value.Object, inverted bool) {
 	for name, field := range v {
-		f := t.fields[name]
+		f, known := rs.fields[name]
 		switch {
-		case f.role == note || f.role == dimension || f.role == setting && t.acts || name == t.key || bookkeeping(name):
+		case f.role == note || f.role == setting && rs.acts || name == rs.key || bookkeeping(name):
 		case value.Equal(field, f.preset):
-		case f.preset == nil && (blank(field) || field == off || field == 0.0):
+		case f.preset == nil && (blank(field) || field == off || field == 0.0) && known && f.role != dimension:
+		case !known && atDefault(field, rs.defaults[name]):
 		default:
 			if set[f.role] == nil {
 				set[f.role] = value.Object{}
@@ -101,117 +64,242 @@ func (t *table) byRole(v value.Object) (set [narrows + 1]value.Object, inverted 
 	return set, inverted
 }
 
-func spell(fields value.Object) string {
-	if len(fields) == 0 {
-		return ""
+// spell writes fields so that people can read them, and different ones differ.
+func spell(sets ...value.Object) string {
+	var parts []string
+	for _, fields := range sets {
+		for _, name := range value.Keys(fields) {
+			parts = append(parts, name+" "+value.Canonical(fields[name]))
+		}
 	}
-	return value.Canonical(fields)
+	return strings.Join(parts, " with ")
 }
 
-func (r *rule) readSpans(v, sources, destinations value.Object) {
-	first := func(names ...string) any {
-		for _, name := range names {
-			if !blank(v[name]) {
-				return v[name]
+// row is one enabled row that is being read.
+type row struct {
+	rules
+	v      value.Object
+	set    [narrows + 1]value.Object
+	action string
+	// shift spells the fields that change what the others match. With any, a name
+	// means the same only in rows that have the same.
+	shift string
+}
+
+func (r row) verdict() impact.Verdict {
+	if !r.acts {
+		return impact.Verdict{Detail: spell(r.set[outcome], r.set[setting])}
+	}
+	delete(r.set[outcome], "action")
+	verdict := impact.Verdict{Word: r.action, Access: access[r.action], Detail: spell(r.set[outcome])}
+	if r.v["learning-mode"] == on {
+		verdict.Access = impact.NotKnown
+	}
+	return verdict
+}
+
+func (r row) matches() impact.Cond {
+	conds := []impact.Cond{
+		r.interfaces(impact.In, r.first("srcintf", "intf", "interface")),
+		r.interfaces(impact.Out, r.first("dstintf")),
+		r.anyOf(use{field: scheduleField}, r.first("schedule"), false),
+	}
+	if r.shift != "" {
+		conds = append(conds, impact.Unknown(r.shift))
+	}
+	src, dst := r.first("srcaddr", "orig-addr"), r.first("dstaddr", "dst-addr")
+	src6, dst6 := r.first("srcaddr6", "orig-addr6"), r.first("dstaddr6", "dst-addr6")
+	six := src6 != nil || dst6 != nil || r.v["internet-service6"] == on || r.v["internet-service6-src"] == on
+	four := src != nil || dst != nil || r.v["internet-service"] == on || r.v["internet-service-src"] == on || !six
+	var versions []impact.Cond
+	if four {
+		versions = append(versions, r.packets(r.only == 6, src, dst, ""))
+	}
+	if six {
+		versions = append(versions, r.packets(true, src6, dst6, "6"))
+	}
+	return impact.And(append(conds, impact.Or(versions...))...)
+}
+
+// first returns the names in the first of some fields that has any.
+func (r row) first(fields ...string) []string {
+	for _, field := range fields {
+		if names := namesIn(r.v[field]); names != nil {
+			return names
+		}
+	}
+	return nil
+}
+
+// namesIn returns the names in a field, which holds a list of them or one.
+func namesIn(field any) (names []string) {
+	list, isList := field.([]any)
+	if !isList && !blank(field) {
+		list = []any{field}
+	}
+	for _, name := range list {
+		names = append(names, value.Text(name))
+	}
+	return names
+}
+
+func (r row) interfaces(field string, names []string) impact.Cond {
+	r.shift = "" // no field is known to change what an interface is
+	switch {
+	case names == nil && field == impact.Out && r.resolved:
+		return impact.Always() // a local-in policy has none
+	case r.objects == nil && r.zoned && names != nil && !slices.Contains(names, wildcards[field]):
+		return impact.Is(field, names...)
+	default:
+		return r.anyOf(use{field: field}, names, false)
+	}
+}
+
+// anyOf returns the condition that a list of names spells.
+func (r row) anyOf(u use, names []string, negate bool) impact.Cond {
+	if names == nil {
+		// By table and by the other fields, that is nothing, anything or not yet known.
+		return r.opaque("no "+u.field, u.six, negate)
+	}
+	conds := make([]impact.Cond, len(names))
+	for i, name := range names {
+		u.name = name
+		conds[i] = r.lookUp(u).holds
+	}
+	if negate {
+		return impact.Not(impact.Or(conds...))
+	}
+	return impact.Or(conds...)
+}
+
+func (r row) lookUp(u use) object {
+	switch {
+	case u.name == wildcards[u.field]:
+		return object{impact.Always(), notVIP}
+	case r.shift != "":
+		return object{impact.Unknown(u.String() + " with " + r.shift), maybeVIP}
+	}
+	if r.objects != nil {
+		if found, known := r.objects.named[u]; known {
+			return found
+		}
+	}
+	return object{u.unknown(), maybeVIP}
+}
+
+// opaque is a condition that is not understood, and the same where its details are.
+func (r row) opaque(what string, details ...any) impact.Cond {
+	return impact.Unknown(strings.TrimSpace(what + " " + value.Canonical(details) + " " + r.shift))
+}
+
+// packets returns what the row matches of one IP version, whose switches have a suffix.
+func (r row) packets(six bool, sources, destinations []string, suffix string) impact.Cond {
+	isVersion := version(six)
+	if r.shift != "" {
+		isVersion = r.opaque("IPv6", six)
+	}
+	from, _ := r.addresses(use{field: impact.Src, six: six}, sources, suffix, r.set[source])
+	to, plain := r.addresses(use{field: impact.Dst, six: six}, destinations, suffix, r.set[destination])
+	services, negate := r.first("service"), r.v["service-negate"] == on
+	service := r.anyOf(use{field: serviceField}, services, negate)
+	if r.set[destination] != nil {
+		service = r.opaque("services of "+spell(r.set[destination]), strings.Join(services, ","), negate)
+	}
+	if !r.translated() {
+		return impact.And(isVersion, from, to, service)
+	}
+	toVIP, some := r.toVIP(six)
+	if !some {
+		return impact.And(isVersion, from, to, service)
+	}
+	// Which service a request to a virtual IP has depends on how its port is mapped.
+	mapped := r
+	mapped.shift = strings.TrimSpace(r.shift + " a virtual IP")
+	mappedService := mapped.anyOf(use{field: serviceField}, services, negate)
+	if r.set[destination] != nil {
+		mappedService = service
+	}
+	direct, translated := impact.And(to, service), impact.And(r.vips(six, destinations, plain), mappedService)
+	// The first part is implied by the others. It lets a row that matches either way
+	// be seen to match surely.
+	return impact.And(isVersion, from, impact.Or(
+		impact.And(direct, translated), impact.And(impact.Not(toVIP), direct), impact.And(toVIP, translated)))
+}
+
+// addresses returns the condition on one end of a request that is to no virtual IP.
+// plain says that it is a list of names and nothing else.
+func (r row) addresses(u use, names []string, suffix string, internet value.Object) (holds impact.Cond, plain bool) {
+	negate, negateBoth := r.v[u.field+"addr"+suffix+"-negate"] == on, r.v[u.field+"addr-negate"] == on
+	// Before 7.2, one switch negated both versions.
+	if internet != nil || suffix != "" && negateBoth {
+		return r.opaque(u.field+suffix+" "+spell(internet), strings.Join(names, ","), negate, negateBoth), false
+	}
+	if u.field == impact.Src || negate || names == nil || !r.translated() {
+		return r.anyOf(u, names, negate), !negate && names != nil
+	}
+	var conds []impact.Cond
+	for _, u.name = range names {
+		if found := r.lookUp(u); found.vip != isVIP {
+			conds = append(conds, found.holds)
+		}
+	}
+	return impact.Or(conds...), true
+}
+
+// translated reports whether rows of the table can name virtual IPs.
+func (t *table) translated() bool { return t.path == "firewall/policy" }
+
+// toVIP returns the requests that are to a virtual IP, and whether there may be any.
+func (r row) toVIP(six bool) (holds impact.Cond, some bool) {
+	if r.objects == nil {
+		return someVIP, true
+	}
+	ranges, read := r.objects.vips[six]
+	if !read {
+		return someVIP, true
+	}
+	if ranges == nil {
+		return impact.Never(), false
+	}
+	return impact.And(*ranges, someVIP), true
+}
+
+var someVIP = impact.Unknown("the destination is a virtual IP")
+
+// vips returns the condition on the destination of a request to a virtual IP. A policy
+// names those like addresses, but its addresses take none unless it denies with match-vip.
+func (r row) vips(six bool, names []string, plain bool) impact.Cond {
+	matchVIP := impact.Never()
+	if r.action == "deny" {
+		switch cmp.Or(r.v["match-vip"], r.defaults["match-vip"]) {
+		case on:
+			matchVIP = impact.Always()
+		case off:
+		default:
+			matchVIP = impact.Unknown("match-vip is on by default")
+		}
+	}
+	u := use{field: impact.Dst, six: six}
+	var conds []impact.Cond
+	for _, u.name = range names {
+		switch found := r.lookUp(u); {
+		case !plain && found.vip != notVIP:
+			return r.opaque("virtual IPs of dst", spell(r.set[dimension], r.set[destination]), six, r.action)
+		case !plain:
+		case u.name == wildcards[u.field]:
+			conds = append(conds, matchVIP)
+		default:
+			if found.vip != notVIP {
+				conds = append(conds, found.holds)
+			}
+			if found.vip != isVIP {
+				// An address may be compared with the external one or the mapped one.
+				conds = append(conds, impact.And(matchVIP, impact.Unknown(u.String()+" takes the virtual IP")))
 			}
 		}
-		return nil
 	}
-	s := &r.spans
-	s[inbound] = newSpan(first("srcintf", "intf", "interface"), "any", false)
-	s[outbound] = newSpan(first("dstintf"), "any", false)
-	s[schedule] = newSpan(first("schedule"), "always", false)
-	s[service] = newSpan(first("service"), "ALL", v["service-negate"] == on)
-	if destinations != nil {
-		s[service] = opaqueSpan(destinations, first("service"), v["service-negate"] == on)
+	if !plain {
+		return impact.And(matchVIP, r.opaque("virtual IPs of dst", spell(r.set[dimension], r.set[destination]), six))
 	}
-
-	lists := [...]any{src4: first("srcaddr", "orig-addr"), dst4: first("dstaddr", "dst-addr"), src6: first("srcaddr6", "orig-addr6"), dst6: first("dstaddr6", "dst-addr6")}
-	negates := [...]bool{src4: v["srcaddr-negate"] == on, dst4: v["dstaddr-negate"] == on, src6: v["srcaddr6-negate"] == on, dst6: v["dstaddr6-negate"] == on}
-	services := [...]value.Object{sources, destinations}
-	six := lists[src6] != nil || lists[dst6] != nil || v["internet-service6"] == on || v["internet-service6-src"] == on
-	four := lists[src4] != nil || lists[dst4] != nil || v["internet-service"] == on || v["internet-service-src"] == on || !six
-	for d := range lists {
-		switch end := d % 2; {
-		case d < src6 && !four, d >= src6 && !six:
-		case services[end] != nil, d >= src6 && negates[end]: // before 7.2, one switch negated both versions
-			s[d] = opaqueSpan(services[end], lists[d], negates[d], negates[end])
-		default:
-			s[d] = newSpan(lists[d], "all", negates[d])
-		}
-	}
-}
-
-func (r *rule) readVIPs(v value.Object, action string, known *vips) {
-	four, six := &r.spans[dst4], &r.spans[dst6]
-	r.namesVIP[0] = (four.kind == named || four.kind == negated) && slices.ContainsFunc(four.names, known.mayBe)
-	r.namesVIP[1] = six.kind == named || six.kind == negated // those of IPv6 are not read
-	if action == "deny" && (known.mayExist() || six.kind != unused) {
-		r.matchVIP = value.Text(v["match-vip"])
-	}
-}
-
-func (r *rule) Verdict() string { return r.verdict }
-
-func (r *rule) Facets() [][]string { return r.facets[:] }
-
-func (r *rule) Key() string {
-	key := r.appendSpans(make([]byte, 0, 256))
-	for _, part := range []string{r.narrows, r.shifts, r.matchVIP, r.verdict, r.effect} {
-		key = append(append(key, '\n'), part...)
-	}
-	return string(key)
-}
-
-func (r *rule) appendSpans(key []byte) []byte {
-	for d := range r.spans {
-		key = r.spans[d].appendKey(key)
-	}
-	return key
-}
-
-func (r *rule) Covers(other target.Rule) bool {
-	o, ok := other.(*rule)
-	if !ok {
-		return false
-	}
-	for d := range r.sketch {
-		if o.sketch[d]&^r.sketch[d] != 0 {
-			return false
-		}
-	}
-	for d := range r.spans {
-		if !r.spans[d].covers(&o.spans[d]) {
-			return false
-		}
-	}
-	return r.shifts == o.shifts && (r.narrows == "" || r.narrows == o.narrows) && r.coversVIPs(o)
-}
-
-func (r *rule) coversVIPs(o *rule) bool {
-	for version, d := range [...]int{dst4, dst6} {
-		if o.namesVIP[version] && r.spans[d].kind != named && (r.spans[d].kind != everything || r.matchVIP != on) {
-			return false
-		}
-	}
-	return r.matchVIP == on || o.matchVIP == off || r.matchVIP == o.matchVIP
-}
-
-func (r *rule) Overlaps(other target.Rule) bool {
-	o, ok := other.(*rule)
-	if !ok || !r.zoned || !o.zoned {
-		return true
-	}
-	a, b := &r.spans, &o.spans
-	if a[inbound].sharesNoName(&b[inbound]) || a[outbound].sharesNoName(&b[outbound]) {
-		return false
-	}
-	if r.shifts != o.shifts {
-		return true // a name may not mean the same in both
-	}
-	meet := func(src, dst int) bool {
-		return a[src].kind != unused && b[src].kind != unused && !a[src].excludes(&b[src]) &&
-			(!a[dst].excludes(&b[dst]) || r.namesVIP[dst/2] || o.namesVIP[dst/2])
-	}
-	return !a[service].excludes(&b[service]) && (meet(src4, dst4) || meet(src6, dst6))
+	return impact.Or(conds...)
 }

@@ -16,6 +16,10 @@ type table struct {
 	// zoned says that the members of a zone cannot be named beside the zone, so
 	// that different interface names never share a packet.
 	zoned bool
+	// resolved says that the objects which rows name are read, and so understood.
+	resolved bool
+	// only is the IP version of all the table's requests, or 0 if it has both.
+	only int
 }
 
 var (
@@ -32,12 +36,12 @@ var (
 
 	tables = byPath(
 		&table{
-			path: "firewall/policy", key: "policyid", named: true, comment: "comments", acts: true, fallback: "deny", zoned: true,
+			path: "firewall/policy", key: "policyid", named: true, comment: "comments", acts: true, fallback: "deny", zoned: true, resolved: true,
 			required: []string{"srcintf", "dstintf", "schedule"},
 			fields:   common.with(choice(outcome, "deny", "accept", "ipsec"), "action"),
 		},
 		&table{
-			path: "firewall/security-policy", key: "policyid", named: true, comment: "comments", acts: true, fallback: "deny", zoned: true,
+			path: "firewall/security-policy", key: "policyid", named: true, comment: "comments", acts: true, fallback: "deny", zoned: true, resolved: true,
 			required: []string{"srcintf", "dstintf", "schedule"},
 			fields: common.
 				with(switchedOn(shifts), "enforce-default-app-port").
@@ -55,8 +59,14 @@ var (
 				with(choice(setting, off, "domain", "policy", "user"), "disclaimer").
 				with(scalar(setting, 0.0), "session-ttl"),
 		},
-		&table{path: "firewall/local-in-policy", key: "policyid", comment: "comments", acts: true, required: []string{"intf", "schedule"}, fields: localIn},
-		&table{path: "firewall/local-in-policy6", key: "policyid", comment: "comments", acts: true, required: []string{"intf", "schedule"}, fields: localIn},
+		&table{
+			path: "firewall/local-in-policy", key: "policyid", comment: "comments", acts: true, resolved: true, only: 4,
+			required: []string{"intf", "schedule"}, fields: localIn,
+		},
+		&table{
+			path: "firewall/local-in-policy6", key: "policyid", comment: "comments", acts: true, resolved: true, only: 6,
+			required: []string{"intf", "schedule"}, fields: localIn,
+		},
 		&table{
 			path: "firewall/central-snat-map", key: "policyid", comment: "comments",
 			required: []string{"srcintf", "dstintf"},

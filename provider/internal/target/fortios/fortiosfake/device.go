@@ -33,7 +33,10 @@ type Options struct {
 	Extra       value.Object // fields of a later firmware, with their defaults
 	VIPs        []string
 	VIPGroups   []string
-	PolicyOnly  bool // the token's profile may not read addresses
+	// Objects are the device's addresses, services, zones and the like. Without any it
+	// takes every name, and so refuses to list those tables.
+	Objects    []Object
+	PolicyOnly bool // the token's profile may read no objects
 }
 
 // Device is a running fake. A row's Table is like "root/firewall/policy".
@@ -43,14 +46,14 @@ type Device struct {
 
 	made, badTokens int
 
-	mu    sync.Mutex
-	calls map[string]int
+	mu                 sync.Mutex
+	calls, objectReads map[string]int
 }
 
 // Start runs a device over TLS until the test ends.
 func Start(t testing.TB, o Options) *Device {
 	o.VDOM, o.Table, o.Version = cmp.Or(o.VDOM, "root"), cmp.Or(o.Table, "firewall/policy"), cmp.Or(o.Version, "v7.4.4")
-	d := &Device{Options: o, calls: map[string]int{}}
+	d := &Device{Options: o, calls: map[string]int{}, objectReads: map[string]int{}}
 	d.Server = fake.Start(t, d)
 	return d
 }
@@ -178,17 +181,11 @@ func (d *Device) Serve(w http.ResponseWriter, r *http.Request, rows []fake.Row) 
 	}
 	x := d.exchange(w, r)
 	p, known := d.place(x.vdom, x.table)
-	objects, isObjects := map[string][]string{"firewall/vip": d.VIPs, "firewall/vipgrp": d.VIPGroups}[x.table]
 	switch {
-	case x.vdom != "root" && x.vdom != "dmz", isObjects && d.PolicyOnly:
+	case x.vdom != "root" && x.vdom != "dmz":
 		x.reply(http.StatusForbidden, nil)
-	case isObjects && r.Method == http.MethodGet:
-		d.count("objects")
-		results := []value.Object{}
-		for _, name := range objects {
-			results = append(results, value.Object{"name": name, "q_origin_key": name})
-		}
-		x.list(results)
+	case objectDefaults[x.table] != nil && r.Method == http.MethodGet:
+		d.serveObjects(x)
 	case !known || !strings.HasPrefix(r.URL.Path, prefix), x.key != "" && p.find(rows, x.key) < 0:
 		x.reply(http.StatusNotFound, nil)
 	case r.Method == http.MethodGet:

@@ -28,7 +28,8 @@ func invalid(field string) *failure {
 // place is one table in one VDOM.
 type place struct {
 	schema
-	name string // as in fake.Row.Table
+	name    string   // as in fake.Row.Table
+	objects []Object // nil if the device takes every name
 }
 
 func (d *Device) place(vdom, table string) (place, bool) {
@@ -42,7 +43,11 @@ func (d *Device) place(vdom, table string) (place, bool) {
 	if d.Extra != nil {
 		s.defaults = row(s.defaults, d.Extra)
 	}
-	return place{s, vdom + "/" + table}, ok
+	p := place{schema: s, name: vdom + "/" + table}
+	if d.Objects != nil {
+		p.objects = d.objects()
+	}
+	return p, ok
 }
 
 func (p place) find(rows []fake.Row, id string) int {
@@ -155,7 +160,7 @@ func (p place) parse(name string, v any) (any, *failure) {
 			return preset, nil
 		case len([]rune(text)) > cmp.Or(lengths[name], 255):
 			return nil, &failure{code: -1}
-		case lengths[name] == 0 && strings.HasPrefix(text, Missing):
+		case lengths[name] == 0 && p.lacks(name, text):
 			return nil, notFound(text)
 		}
 		return storedAddress(name, text)
@@ -188,7 +193,7 @@ func (p place) parseMembers(field string, v any) (any, *failure) {
 		switch {
 		case key == "id" && !isNumber, key != "id" && !isText:
 			return nil, invalid(field)
-		case strings.HasPrefix(text, Missing):
+		case p.lacks(field, text):
 			return nil, notFound(text)
 		case !seen[text]:
 			members, seen[text] = append(members, value.Object{key: o[key], "q_origin_key": o[key]}), true
