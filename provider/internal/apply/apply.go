@@ -104,6 +104,7 @@ type Loop struct {
 func New(j Job) *Loop {
 	j.RetryWait = cmp.Or(j.RetryWait, 250*time.Millisecond)
 	l := &Loop{job: j, unlisted: map[string]string{}, activationDue: j.ActivationDue, fewest: math.MaxInt, situation: engine.Situation{Records: j.Records, OtherEndpoint: j.OtherEndpoint}}
+	l.query.Objects = j.Program.NeedsObjects()
 	l.query.Declared, l.situation.Predecessor = j.Program.Values(), j.Predecessor
 	if j.Program.Model.Partitions != nil {
 		for _, r := range j.Records {
@@ -126,6 +127,7 @@ func New(j Job) *Loop {
 func Look(ctx context.Context, j Job) (engine.Situation, error) {
 	l := New(j)
 	l.query.Spellings.MayWrite = false
+	l.query.Objects = true
 	err := l.read(ctx)
 	l.situation.Neighbours = j.Others.Resolve(l.situation.Live)
 	return l.situation, err
@@ -148,6 +150,8 @@ func (l *Loop) Next(ctx context.Context) (*engine.Plan, error) {
 		return nil, errors.Join(last.fault, err)
 	case p.LacksItems():
 		return nil, l.job.Policy.Of(p).MissingError()
+	case len(p.Breaches) > 0:
+		return nil, errors.Join(last.fault, l.job.Policy.Of(p).Breaches())
 	case last.started() && p.Writes() == 0:
 		return nil, l.finish(ctx, p)
 	case last.lasting:

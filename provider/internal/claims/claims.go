@@ -44,6 +44,7 @@ type list struct {
 	claims  map[string]Claim   // by owner
 	demands map[string]*demand // likewise; made again when the names change
 	changes []change
+	writers []Claim // those whose plans have writes
 	// names has the name of each id, as of the latest read; nil before the first.
 	names map[string]string
 }

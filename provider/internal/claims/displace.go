@@ -30,6 +30,9 @@ func (r *Registry) Plans(owner string, p *engine.Plan) (displaced []string) {
 	defer r.mu.Unlock()
 	l := r.list(p.Program.Model)
 	by, claimed := l.claims[owner]
+	if claimed && p.Writes() > 0 {
+		l.writers = append(l.writers, by)
+	}
 	if !claimed || slices.Equal(c.old, c.wanted) {
 		return nil
 	}
@@ -41,6 +44,18 @@ func (r *Registry) Plans(owner string, p *engine.Plan) (displaced []string) {
 		}
 	}
 	return displaced
+}
+
+// WrittenBy returns another owner that has planned to write to a list in this run, or "".
+func (r *Registry) WrittenBy(owner string, m *match.Model) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, writer := range r.list(m).writers {
+		if writer.ID != owner {
+			return writer.Label
+		}
+	}
+	return ""
 }
 
 // DisplacedBy returns the owner whose plan in this run breaks the order of this one, or "".

@@ -69,13 +69,16 @@ func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.P
 		log.Warn(missing + " is not in the list" + mayBeMade)
 	}
 	c.announce(p, log)
-	return p, nil
+	return p, c.holdToExpectations(p, log)
 }
 
 // announce tells a plan and its warnings, alike in a preview and in an update.
 func (c *Collection) announce(p *engine.Plan, log Log) {
 	policy := c.provider.policy()
 	if text := policy.Of(p).Plan(); text != "" {
+		log.Info(text)
+	}
+	if text := policy.Of(p).Impact(); text != "" {
 		log.Info(text)
 	}
 	for _, warning := range policy.Of(p).Warnings() {

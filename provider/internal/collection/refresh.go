@@ -36,6 +36,7 @@ func (c *Collection) Refresh(ctx context.Context, old State, log Log) (Outcome, 
 	if err := c.reviewOwnership(job, p, c.masked(log)); err != nil {
 		return Outcome{}, c.show(err, old.Inputs)
 	}
+	c.warnOfBreaches(p, c.masked(log))
 	next, trouble := job.State, ""
 	switch problems := job.Policy.Of(p).Problems(); {
 	case problems != nil:

@@ -1,40 +1,38 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
 	"sync"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/check"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/windows"
 )
 
 // builder fills in a Plan. It alone may change one, and it ends when Decide returns.
 type builder struct {
 	*Plan
-	model  *match.Model
-	rules  target.Rules // nil unless the first match decides
-	anchor index.Item
+	model   *match.Model
+	meaning *meaning // nil unless the first match decides
+	anchor  index.Item
 	// head and tail count the fixed rows at the two ends of the list.
 	head, tail int
 	// createsFirst is for plan.Problem, while preferCreatesFirst tries it.
 	createsFirst bool
-	versions     versions
-	windows      []check.Window
+	windows      []windows.Window
 }
 
 // Decide matches, plans and checks.
 func Decide(p *program.Program, s Situation) *Plan {
-	b := &builder{Plan: &Plan{Program: withoutLapsed(p, s.Snapshot.Objections), Situation: s}, model: p.Model, rules: s.Snapshot.Rules}
-	if b.rules == nil {
-		b.rules = p.Model.Rules
-	}
+	b := &builder{Plan: &Plan{Program: withoutLapsed(p, s.Snapshot.Objections), Situation: s}, model: p.Model}
+	b.meaning = cmp.Or(newMeaning(b.Plan, s.Snapshot.Rules), newMeaning(b.Plan, p.Model.Rules))
 	b.HasSecret = p.HasSecret() || s.Neighbours.Secret || slices.ContainsFunc(s.Records, func(r state.Record) bool { return r.Secret })
 	for _, phase := range []func(){b.match, b.checkObjections, b.checkNeeded, b.checkStored, b.want, b.schedule, b.checkMaxItems, b.vet} {
 		phase()
@@ -45,6 +43,7 @@ func Decide(p *program.Program, s Situation) *Plan {
 	}
 	b.listChanges()
 	b.listFindings()
+	b.checkExpectations()
 	return b.Plan
 }
 

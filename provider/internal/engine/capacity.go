@@ -26,24 +26,24 @@ const maxEvictionTrials = 32
 // shown to open no window. If none can be, it returns nil, and checkMaxItems refuses.
 func (b *builder) evictionsForRoom(clashes []clash) []clash {
 	p := b.Program
-	if p.MaxItems == 0 || b.AtOnce() || b.Effort == SkipSafety || !p.Known() || b.refused() || b.rules == nil && !p.IgnoreOrder {
+	if p.MaxItems == 0 || b.AtOnce() || b.Effort == SkipSafety || !p.Known() || b.refused() || b.meaning == nil && !p.IgnoreOrder {
 		return nil
 	}
-	if b.rules == nil {
+	if b.meaning == nil {
 		return b.pickEvictions(b.steps(clashes, nil, always(plan.Natural)), nil)
 	}
-	steps := b.steps(clashes, nil, b.timing)
+	steps := b.steps(clashes, nil, b.meaning.timing)
 	if b.peak(steps) <= p.MaxItems {
 		return nil
 	}
-	allowed, unsafe := len(b.findWindows(steps)), map[index.Item]bool{}
+	allowed, unsafe := len(b.meaning.findWindows(steps)), map[index.Item]bool{}
 	for range maxEvictionTrials {
 		evictions := b.pickEvictions(steps, unsafe)
 		if evictions == nil {
 			return nil
 		}
-		trial := b.steps(slices.Concat(clashes, evictions), nil, b.timing)
-		found := b.findWindows(trial)
+		trial := b.steps(slices.Concat(clashes, evictions), nil, b.meaning.timing)
+		found := b.meaning.findWindows(trial)
 		if len(found) <= allowed {
 			return evictions
 		}

@@ -6,10 +6,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/check"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
 // Finding is something that a plan has to tell the user.
@@ -19,7 +17,8 @@ type Finding struct {
 	Item, Other index.Item
 
 	Window   Window         // with HasWindow
-	Verdicts [2]string      // with Shadow: those of Item and Other, "" where not known
+	Covering Covering       // with Shadow
+	Change   int            // with Opens and Closes: the index in Plan.Impact
 	Sought   index.Declared // with Lookalike: the item that was not found, or None for the anchor
 }
 
@@ -30,6 +29,8 @@ type FindingKind string
 const (
 	HasWindow FindingKind = "window"    // for a while, a request may get a verdict that neither list gives it
 	Shadow    FindingKind = "shadow"    // Item can never match, because of Other above it
+	Opens     FindingKind = "opens"     // Item may allow a request that was denied
+	Closes    FindingKind = "closes"    // Item may deny a request that was allowed
 	Lookalike FindingKind = "lookalike" // the foreign item Other has almost the name that was sought
 )
 
@@ -49,26 +50,10 @@ func (b *builder) listFindings() {
 		b.Findings = append(b.Findings, Finding{Kind: HasWindow, Item: w.Decider, Other: index.None, Window: w})
 	}
 	if b.Effort == Full {
+		b.findImpact()
 		b.findShadows()
 	}
 	b.findLookalikes()
-}
-
-// findShadows finds the items of the wanted list that can never match.
-func (b *builder) findShadows() {
-	if b.rules == nil || !b.Program.Known() {
-		return
-	}
-	rules := make([]target.Rule, len(b.Wanted))
-	for at, item := range b.Wanted {
-		_, rules[at] = b.rulesOf(item)
-	}
-	isDeclared := func(at int) bool { return b.Items[b.Wanted[at]].Declared != index.None || b.Program.SortsForeign() }
-	for _, s := range check.Shadows(rules, isDeclared) {
-		b.Findings = append(b.Findings, Finding{
-			Kind: Shadow, Item: b.Wanted[s.Item], Other: b.Wanted[s.By], Verdicts: [2]string{rules[s.Item].Verdict(), rules[s.By].Verdict()},
-		})
-	}
 }
 
 // findLookalikes finds the names that are not in the list, though a foreign item has one much like it.

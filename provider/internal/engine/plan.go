@@ -8,7 +8,7 @@
 //
 // The work has four phases, each in a file of its own: match the items (build.go), fix
 // the wanted list (want.go), turn it into steps (schedule.go, safety.go), and describe
-// the result (changes.go, findings.go).
+// the result (changes.go, findings.go, impact.go).
 package engine
 
 import (
@@ -45,6 +45,10 @@ type Plan struct {
 	Findings []Finding
 	// Objections are those of the target that are warnings.
 	Objections []target.Objection
+	// Impact is nil if the plan changes nothing, or what its items mean is not known.
+	Impact *Impact
+	// Breaches keep an update from starting, as Problems do, but a preview may go on.
+	Breaches []Breach
 	// Missing has the refs that are not in the list, and MissingAnchor says that the anchor is not.
 	Missing       []index.Declared
 	MissingAnchor bool

@@ -3,19 +3,61 @@ package engine
 import (
 	"slices"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/check"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/windows"
 )
 
 // scheduleSafely picks the steps with the fewest unsafe states, and under strict
 // safety closes those with stand-ins or refuses.
 func (b *builder) scheduleSafely(clashes []clash) {
-	b.preferCreatesFirst(func() { b.chooseTimings(clashes) })
-	if !b.Program.Strict || b.refused() {
-		return
+	// An update that does not read the objects must take the steps that its preview judged.
+	// So unless both read them, the steps are chosen by what is known without a read.
+	chooser := b.meaning
+	if !b.Program.Strict && b.Snapshot.Rules != nil && b.model.Rules != nil {
+		chooser = newMeaning(b.Plan, b.model.Rules)
 	}
+	b.preferCreatesFirst(func() { b.chooseTimings(clashes, chooser) })
+	if len(b.windows) > 0 && chooser != b.meaning {
+		b.windows = b.meaning.findWindows(b.Steps)
+	}
+	if b.Snapshot.ObjectsUnread && !b.Program.Strict {
+		b.windows = slices.DeleteFunc(b.windows, b.meaning.restsOnObjects)
+	}
+	if b.Program.Strict && len(b.windows) > 0 && !b.refused() {
+		b.closeWindows(clashes)
+	}
+}
+
+func (b *builder) chooseTimings(clashes []clash, m *meaning) {
+	for i, timing := range []timings{m.timing, always(plan.Late), always(plan.Early)} {
+		steps := b.steps(clashes, nil, timing)
+		if b.refused() {
+			return
+		}
+		found := m.findWindows(steps)
+		if i == 0 || len(found) < len(b.windows) {
+			b.Steps, b.windows = steps, found
+		}
+		if len(b.windows) == 0 {
+			return
+		}
+	}
+}
+
+// restsOnObjects reports whether a window needs two rules to meet whose names alone do
+// not show that they do. The preview, which reads the objects, has judged that.
+func (m *meaning) restsOnObjects(w windows.Window) bool {
+	if w.InOld == windows.Fallback || w.InNew == windows.Fallback {
+		return true
+	}
+	catalog := m.versions()
+	inOld, inNew := catalog.Meaning(w.InOld), catalog.Meaning(w.InNew)
+	return !catalog.Covers(inOld, inNew) && !catalog.Covers(inNew, inOld)
+}
+
+func (b *builder) closeWindows(clashes []clash) {
 	withoutStandIns := OpenWindows{b.Steps, b.joinWindows()}
 	standIns := map[index.Item]index.Item{}
 	for len(b.windows) > 0 {
@@ -27,36 +69,19 @@ func (b *builder) scheduleSafely(clashes []clash) {
 			b.refuse(withoutStandIns)
 			return
 		}
-		b.Steps = b.steps(clashes, standIns, b.timing)
+		b.Steps = b.steps(clashes, standIns, b.meaning.timing)
 		if b.refused() {
 			return
 		}
-		b.windows = b.findWindows(b.Steps)
-	}
-}
-
-func (b *builder) chooseTimings(clashes []clash) {
-	for i, timing := range []timings{b.timing, always(plan.Late), always(plan.Early)} {
-		steps := b.steps(clashes, nil, timing)
-		if b.refused() {
-			return
-		}
-		windows := b.findWindows(steps)
-		if i == 0 || len(windows) < len(b.windows) {
-			b.Steps, b.windows = steps, windows
-		}
-		if len(b.windows) == 0 {
-			return
-		}
+		b.windows = b.meaning.findWindows(b.Steps)
 	}
 }
 
 // timing treats an edit that widens an item like a create, and one that narrows
 // it like a delete.
-func (b *builder) timing(item index.Item) plan.Timing {
-	was, will := b.rulesOf(item)
-	widens := was == nil || will != nil && will.Covers(was)
-	narrows := will == nil || was != nil && was.Covers(will)
+func (m *meaning) timing(item index.Item) plan.Timing {
+	was, will := m.edit(item)
+	widens, narrows := m.versions().Covers(will, was), m.versions().Covers(was, will)
 	switch {
 	case widens && !narrows:
 		return plan.Early
@@ -67,46 +92,12 @@ func (b *builder) timing(item index.Item) plan.Timing {
 	}
 }
 
-// versions holds what the items mean. An edited item has two versions, any other one.
-type versions struct {
-	rules     []target.Rule
-	was, will []int // for each item, its index into rules before and after the update
-}
-
-// readRules gives each item that lacks them its versions.
-func (b *builder) readRules() *versions {
-	v := &b.versions
-	for i := index.Item(len(v.will)); int(i) < len(b.Items); i++ {
-		v.was = append(v.was, len(v.rules))
-		if b.IsLive(i) && b.Items[i].Value != nil {
-			v.rules = append(v.rules, b.rules.Rule(b.Live[i].Value))
-		}
-		v.will = append(v.will, len(v.rules))
-		v.rules = append(v.rules, b.rules.Rule(b.FinalValue(i)))
-	}
-	return v
-}
-
-func (b *builder) rulesOf(item index.Item) (was, will target.Rule) {
-	v := b.readRules()
-	return v.rules[v.was[item]], v.rules[v.will[item]]
-}
-
-// itemOf returns the item of a version, or None for the default verdict.
-func (v *versions) itemOf(version int) index.Item {
-	if version == check.Fallback {
-		return index.None
-	}
-	item, _ := slices.BinarySearch(v.will, version)
-	return index.Item(item)
-}
-
-func (b *builder) findWindows(steps []Step) []check.Window {
+func (m *meaning) findWindows(steps []Step) []windows.Window {
 	if len(steps) < 2 {
 		return nil
 	}
-	v := b.readRules()
-	now := slices.Clone(v.was)
+	catalog := m.versions()
+	now := slices.Clone(m.was)
 	current := func(list []index.Item) []int {
 		out := make([]int, len(list))
 		for i, item := range list {
@@ -114,18 +105,18 @@ func (b *builder) findWindows(steps []Step) []check.Window {
 		}
 		return out
 	}
-	replay := check.Replay{Rules: v.rules, Fallback: b.rules.Fallback(), Old: current(b.Old)}
+	replay := windows.Replay{Catalog: catalog, Old: current(m.plan.Old)}
 	for _, s := range steps {
 		if s.Op == target.Reorder {
-			replay.Changes = append(replay.Changes, check.Change{Order: current(s.Order)})
+			replay.Changes = append(replay.Changes, windows.Change{Order: current(s.Order)})
 			continue
 		}
 		if s.Op == target.Edit && s.Purpose != FreeName {
-			now[s.Item] = v.will[s.Item]
+			now[s.Item] = m.will[s.Item]
 		}
-		replay.Changes = append(replay.Changes, check.Change{From: s.From, To: s.To, Version: now[s.Item]})
+		replay.Changes = append(replay.Changes, windows.Change{From: s.From, To: s.To, Version: now[s.Item]})
 	}
-	return check.Windows(replay)
+	return windows.Find(replay)
 }
 
 // joinWindows makes one Window of each run of unsafe states.
@@ -135,7 +126,7 @@ func (b *builder) joinWindows() (joined []Window) {
 			joined[last].Until++
 			continue
 		}
-		of := b.versions.itemOf
+		of := b.meaning.itemOf
 		joined = append(joined, Window{From: w.After, Until: w.After + 1, Decider: of(w.Decider), InOld: of(w.InOld), InNew: of(w.InNew)})
 	}
 	return joined
@@ -145,7 +136,7 @@ func (b *builder) joinWindows() (joined []Window) {
 func (b *builder) itemsInWindows() (items []index.Item) {
 	for _, w := range b.windows {
 		for _, version := range []int{w.InOld, w.InNew, w.Decider} {
-			item := b.versions.itemOf(version)
+			item := b.meaning.itemOf(version)
 			if !b.IsLive(item) {
 				item = b.Items[item].Replaces
 			}
@@ -171,7 +162,7 @@ func (b *builder) addStandIns(standIns map[index.Item]index.Item, items []index.
 	for _, i := range items {
 		_, covered := standIns[i]
 		taker := b.Items[i].Taker
-		if covered || taker == index.None || !b.Items[i].Doomed && sameRule(b.rulesOf(i)) {
+		if covered || taker == index.None || !b.Items[i].Doomed && same(b.meaning.edit(i)) {
 			continue
 		}
 		v := m.StandIns.StandIn(b.Live[i], tag(b.Program.Declared[taker].Key.Key), func(name string) bool { return taken[m.Fold(name)] })
@@ -187,12 +178,7 @@ func (b *builder) addStandIns(standIns map[index.Item]index.Item, items []index.
 	return added
 }
 
-func sameRule(a, b target.Rule) bool {
-	if a == nil || b == nil {
-		return a == nil && b == nil
-	}
-	return a.Key() == b.Key()
-}
+func same(was, will int) bool { return was == will }
 
 // standInSteps puts each stand-in directly below its item, which changes no
 // verdict. From then on it is an old item like any other, and doomed.

@@ -19,7 +19,7 @@ func (b *builder) schedule() {
 	clashes = append(clashes, b.evictionsForRoom(clashes)...)
 	switch {
 	case b.refused():
-	case b.rules == nil || b.AtOnce() || b.Effort == SkipSafety || !b.Program.Known():
+	case b.meaning == nil || b.AtOnce() || b.Effort == SkipSafety || !b.Program.Known():
 		b.Steps = b.steps(clashes, nil, always(plan.Natural))
 	default:
 		b.scheduleSafely(clashes)

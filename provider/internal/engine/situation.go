@@ -33,7 +33,7 @@ type Effort uint8
 // The efforts.
 const (
 	Full        Effort = iota
-	SkipShadows        // the steps are safe, but dead items are not looked for
+	SkipShadows        // the steps are safe, but neither impact nor dead items are looked for
 	SkipSafety         // the steps only show what differs, and must not be carried out
 )
 

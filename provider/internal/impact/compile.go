@@ -228,8 +228,9 @@ func (c *compiler) same(v, w int32) *formula {
 func (c *compiler) unknown(key unknownKey) *formula {
 	v, known := c.variables[key]
 	if !known {
+		shown, _, _ := strings.Cut(key.spelling, "\n")
 		v = count32(len(c.domains))
-		c.variables[key], c.domains, c.spellings = v, append(c.domains, isOpen), append(c.spellings, key.spelling)
+		c.variables[key], c.domains, c.spellings = v, append(c.domains, isOpen), append(c.spellings, shown)
 	}
 	return c.test(v, isTrue)
 }

@@ -54,7 +54,8 @@ func Or(parts ...Cond) Cond { return Cond{&term{op: opOr, parts: parts}} }
 func Not(c Cond) Cond { return Cond{&term{op: opNot, parts: []Cond{c}}} }
 
 // Unknown is a condition that is not understood. For any request it may be true
-// or false, the same wherever it has the same spelling.
+// or false, the same wherever it has the same spelling. Users see the first line of
+// the spelling, so what may be secret belongs on a second.
 func Unknown(spelling string) Cond { return Cond{&term{op: opUnknown, text: spelling}} }
 
 // Volatile is a condition that has state, or reads what a rule can change. It is

@@ -24,6 +24,7 @@ type Inputs struct {
 	Safety        string     `json:"safety" enum:"warn,strict"`
 	IgnoreFields  []string   `json:"ignoreFields"`
 	MaxItems      *int       `json:"maxItems"`
+	Expect        []Expect   `json:"expect"`
 }
 
 // ItemInput is one element of the input `items`.
@@ -68,12 +69,16 @@ func ParseOptions(inputs value.Marked) (options Inputs, known bool, faults []err
 	if limit := shape.Rest.Options.MaxItems; limit != nil && *limit < 1 {
 		faults = append(faults, diag.At("maxItems", "give a number above zero, or leave it out"))
 	}
+	markSecretExpectations(shape.Rest.Options.Expect, inputs.Field("expect"))
 	return shape.Rest.Options.canonical(), known, faults
 }
 
 // canonical spells every default in one way, so that equal options are equal values.
 func (in Inputs) canonical() Inputs {
 	in.Order, in.Safety = cmp.Or(in.Order, "enforce"), cmp.Or(in.Safety, "warn")
+	if len(in.Expect) == 0 {
+		in.Expect = nil
+	}
 	if in.Placement != nil {
 		in.Placement.Position = cmp.Or(in.Placement.Position, plan.Anywhere)
 	}
@@ -103,6 +108,7 @@ func (in Inputs) Spec() Spec {
 	return Spec{
 		Authoritative: in.Authoritative, Adopt: in.Adopt, Placement: in.Placement, IgnoreOrder: in.Order == "ignore",
 		SortBy: in.SortBy, Strict: in.Safety == "strict", IgnoreFields: in.IgnoreFields, MaxItems: *cmp.Or(in.MaxItems, new(0)),
+		Expect: in.Expect,
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"strconv"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
@@ -35,6 +36,7 @@ type Spec struct {
 	// HideValues keeps declared values out of all that is shown; see collection.Options.
 	HideValues bool
 	MaxItems   int // 0 for any number
+	Expect     []Expect
 }
 
 // Item is one written item.
@@ -67,6 +69,8 @@ type Program struct {
 	// Unidentified counts the items that Declared lacks, as a preview cannot tell them apart yet.
 	Unidentified int
 	Sorter       *Sorter // nil without SortBy
+	// Expectations has an element for each of Expect.
+	Expectations []impact.Expectation
 
 	written []int    // for each declared item, its index in Items
 	whole   *Program // nil unless Without made this one
@@ -95,6 +99,7 @@ func Declare(t target.Target, spec Spec) (*Program, []error) {
 	}
 	p.checkPlacement(&faults)
 	p.checkSort(&faults)
+	p.checkExpect(&faults)
 	p.declareItems(t, &faults)
 	return p, faults
 }

@@ -55,24 +55,9 @@ func (r Report) decider(item index.Item) string {
 func (r Report) isForeign(item index.Item) bool { return r.plan.Items[item].Declared == index.None }
 
 func (r Report) shadow(f engine.Finding) string {
-	name := func(item index.Item) string {
-		if r.isForeign(item) {
-			return "the foreign item " + r.Label(item)
-		}
-		return r.Label(item)
-	}
-	text := fmt.Sprintf("%s is shadowed by %s above it and can never match", name(f.Item), name(f.Other))
-	switch meant, given := f.Verdicts[0], f.Verdicts[1]; {
-	case meant == "" || given == "":
-	case meant == given:
-		return text + "; their verdicts are the same, so it is redundant"
-	case r.plan.HasSecret || r.plan.Program.HideValues:
-		text += "; their verdicts differ"
-	default:
-		text += fmt.Sprintf("; their verdicts differ (%s is meant, %s is given)", meant, given)
-	}
+	text := r.shadowed(f)
 	switch {
-	case r.plan.Program.SortBy != nil:
+	case r.plan.Program.SortBy != nil || f.Covering.Redundant || f.Other == index.None:
 		return text
 	case r.isForeign(f.Other):
 		return text + "; to put it above, set " + r.placement(plan.First, plan.Before, f.Other)

@@ -117,7 +117,7 @@ func (r Report) ID(live index.Item) string {
 func (r Report) Listing(trouble string) string {
 	p := r.plan
 	declared := Listing(p.Program)
-	if p.InLine() && trouble == "" {
+	if p.InLine() && trouble == "" && len(p.Breaches) == 0 {
 		return declared
 	}
 	found := p.Found()
@@ -146,7 +146,7 @@ const nextUpdate = "the next update brings this into line"
 // Drift says in short lines what is amiss, for a front end that shows no listing. It
 // is empty exactly when Listing is that of the program.
 func (r Report) Drift(trouble string) []string {
-	if r.plan.InLine() && trouble == "" {
+	if r.plan.InLine() && trouble == "" && len(r.plan.Breaches) == 0 {
 		return nil
 	}
 	lines := append(r.notes(trouble), r.toDo()...)
@@ -166,6 +166,7 @@ func (r Report) notes(trouble string) (notes []string) {
 	for _, missing := range r.Missing() {
 		notes = append(notes, "missing: "+missing)
 	}
+	notes = append(notes, r.breachNotes()...)
 	if trouble != "" {
 		notes = append(notes, trouble)
 	}

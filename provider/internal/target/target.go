@@ -83,11 +83,8 @@ type Snapshot struct {
 	Version string
 	// Rules is Traits.Rules, made more exact by what the read found. If it is nil,
 	// Traits.Rules stands.
-	Rules Rules
-	// Meaning is Traits.Meaning, made more exact by what the read found. If it is nil,
-	// Traits.Meaning stands.
-	Meaning impact.Rules
-	// ObjectsUnread says that Meaning would be more exact with Query.Objects.
+	Rules impact.Rules
+	// ObjectsUnread says that Rules would be more exact with Query.Objects.
 	ObjectsUnread bool
 	// Objections are the faults of Query.Declared that only a read can find.
 	Objections []Objection

@@ -19,11 +19,10 @@ type Traits struct {
 	// Requests describes what the list decides on. It is nil if the target knows no
 	// meaning of its items.
 	Requests *impact.Requests
-	// Meaning reads items as far as that is possible without a read. A target with
+	// Rules reads items as far as that is possible without a read. A target with
 	// Requests gives it here, in its snapshots, or both.
-	Meaning impact.Rules
+	Rules impact.Rules
 
-	Rules      Rules      // nil unless the first match decides
 	StandIns   StandIns   // nil if the API allows none
 	Partitions Partitions // nil for a single list
 	Briefer    Briefer    // nil if Fields knows every default

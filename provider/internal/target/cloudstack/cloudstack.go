@@ -67,7 +67,7 @@ func (r *role) Traits() target.Traits {
 			"rule":        {Immutable: true, Fold: true},
 			"description": {Immutable: true, Default: ""},
 		}},
-		Requests: requests, Meaning: rules{r.fallback}, StandIns: standIns{},
+		Requests: requests, Rules: rules{r.fallback}, StandIns: standIns{},
 	}
 }
 

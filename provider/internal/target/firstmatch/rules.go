@@ -137,8 +137,9 @@ func enter(conditions []condition, step string) (inner []condition) {
 	return inner
 }
 
+// unknown keeps the value out of messages, since a foreign item may hold a password.
 func unknown(place string, v any) impact.Cond {
-	return impact.Unknown(place + " " + value.Canonical(v))
+	return impact.Unknown(place + "\n" + value.Canonical(v))
 }
 
 func (c condition) test(v any) impact.Cond {

@@ -27,7 +27,7 @@ func (l *list) Traits() target.Traits {
 		Order:    target.Order{Ordering: target.ByMove, Landing: target.LandsLast},
 		Identity: target.Identity{NameField: l.nameField(), UniqueNames: true, ContentNamed: !l.named},
 		Content:  target.Content{Fields: map[string]target.Field{l.key: {ServerOwned: true, Immutable: true}, "uuid": {ServerOwned: true}}},
-		Requests: l.requests(), Meaning: rules{table: l.table}, Briefer: l,
+		Requests: l.requests(), Rules: rules{table: l.table}, Briefer: l,
 	}
 	for name, f := range l.fields {
 		t.Fields[name] = target.Field{Default: f.preset, Guarded: f.guarded(), Sticky: name == "match-vip", ServerOwned: name == expiryEpoch}
@@ -94,7 +94,7 @@ func (l *list) List(ctx context.Context, q target.Query) (target.Snapshot, error
 		meaning.objects, lacking, err = l.readObjects(ctx, &d, items, q.Declared)
 		snapshot.Objections = append(snapshot.Objections, lacking...)
 	}
-	snapshot.Meaning = meaning
+	snapshot.Rules = meaning
 	return snapshot, err
 }
 

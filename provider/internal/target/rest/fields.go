@@ -17,12 +17,12 @@ import (
 // fields is what a description says of the content of an item. A path that it
 // does not give is nil.
 type fields struct {
-	id, name, order, verdict          value.Path
-	server, writeOnly, sets, comments value.Paths
-	marks                             []mark
-	described                         map[string]target.Field
-	decides                           *impact.Requests // nil without firstMatch
-	rules                             impact.Rules
+	id, name, order         value.Path
+	server, writeOnly, sets value.Paths
+	marks                   []mark
+	described               map[string]target.Field
+	decides                 *impact.Requests // nil without firstMatch
+	rules                   impact.Rules
 	// hidden are left out of values, since the engine knows of top-level fields only.
 	hidden value.Paths
 	// exact holds also where content is the identity: otherwise {action: deny}
@@ -84,13 +84,6 @@ func newFields(s Spec, f *faults) fields {
 		f.If(len(s.FixedRows.When) == 0, "fixedRows.when", "give the fields that mark such a row, as in {system: true}")
 		for _, field := range value.Keys(s.FixedRows.When) {
 			d.marks = append(d.marks, mark{f.path("fixedRows.when", field), s.FixedRows.When[field]})
-		}
-	}
-	if m := s.FirstMatch; m != nil {
-		d.verdict, _ = value.ParsePath(m.VerdictField)
-		for _, text := range m.CommentFields {
-			path, _ := value.ParsePath(text)
-			d.comments = append(d.comments, path)
 		}
 	}
 	var described []error

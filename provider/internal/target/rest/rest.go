@@ -139,10 +139,7 @@ func (l *list) describe() target.Traits {
 	if s.Commit != nil {
 		t.Activator = l
 	}
-	t.Requests, t.Meaning = l.decides, l.rules
-	if s.FirstMatch != nil {
-		t.Rules = &l.fields
-	}
+	t.Requests, t.Rules = l.decides, l.rules
 	switch {
 	case l.createsInPlace():
 		t.Landing = target.LandsInPlace

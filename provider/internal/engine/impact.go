@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+)
+
+// Impact holds the requests whose verdict a plan changes, those that open first.
+// It is empty only if no verdict changes, not even possibly.
+type Impact struct{ Changes []VerdictChange }
+
+// VerdictChange says that some requests which Old decided get another verdict from New.
+type VerdictChange struct {
+	Old, New Decider
+	impact.Evidence
+	// Opens and Closes count what is only possible too, so both may be true.
+	Opens, Closes bool
+}
+
+// Decider is the item that decides a request, and the verdict that it gives.
+type Decider struct {
+	Item index.Item // None for the default verdict, and with Several
+	// Several says that the search ran out of steps before it came to single items.
+	Several bool
+	Verdict impact.Verdict
+}
+
+// Subject returns the item that a change is named after, and the other one. That is
+// the new decider, or the old one where no item decides any more.
+func (c VerdictChange) Subject() (item, other index.Item) {
+	if c.New.Item == index.None {
+		return c.Old.Item, index.None
+	}
+	return c.New.Item, c.Old.Item
+}
+
+// Breach is an expectation that does not hold, or cannot be proved.
+type Breach struct {
+	Expectation int // its index in the program
+	Decider     Decider
+	impact.Evidence
+}
+
+func decider(list []index.Item, d impact.Decider) Decider {
+	if d.Index < 0 {
+		return Decider{index.None, d.Index == impact.Several, d.Verdict}
+	}
+	return Decider{Item: list[d.Index], Verdict: d.Verdict}
+}
+
+// findImpact compares the old list with the wanted one. Without the objects that rules
+// name, nearly every change would be possible, so it then says nothing.
+func (b *builder) findImpact() {
+	if b.meaning == nil || len(b.Steps) == 0 || !b.Program.Known() || b.Snapshot.ObjectsUnread {
+		return
+	}
+	requests := b.model.Requests
+	b.Impact = &Impact{}
+	for _, c := range requests.Compare(b.meaning.before(), b.meaning.after()) {
+		change := VerdictChange{Old: decider(b.Old, c.Old), New: decider(b.Wanted, c.New), Evidence: c.Evidence}
+		if !requests.WordsOnly {
+			change.Opens, change.Closes = c.Opens(), c.Closes()
+		}
+		item, other := change.Subject()
+		if change.Opens {
+			b.Findings = append(b.Findings, Finding{Kind: Opens, Item: item, Other: other, Change: len(b.Impact.Changes)})
+		}
+		if change.Closes {
+			b.Findings = append(b.Findings, Finding{Kind: Closes, Item: item, Other: other, Change: len(b.Impact.Changes)})
+		}
+		b.Impact.Changes = append(b.Impact.Changes, change)
+	}
+}
+
+// checkExpectations judges the wanted list, or the live one if the plan is only to show
+// what differs.
+func (b *builder) checkExpectations() {
+	expected := b.Program.Expectations
+	if len(expected) == 0 || b.refused() || !b.Program.Known() {
+		return
+	}
+	// A list that the target could tell nothing of proves nothing.
+	items, list := b.Wanted, impact.List{}
+	switch {
+	case b.meaning == nil:
+	case b.Effort == SkipSafety:
+		items, list = b.Old, b.meaning.before()
+	default:
+		list = b.meaning.after()
+	}
+	for i, breach := range b.model.Requests.CheckAll(list, expected) {
+		if breach != nil {
+			b.Breaches = append(b.Breaches, Breach{i, decider(items, breach.Decider), breach.Evidence})
+		}
+	}
+}

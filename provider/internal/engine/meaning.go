@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/windows"
+)
+
+// meaning holds what the items of a plan mean, as one reader of rules sees them. An
+// edited item has two versions, any other one. Items are read when first needed.
+type meaning struct {
+	plan      *Plan
+	reader    impact.Rules
+	rules     []impact.Rule // of each version
+	was, will []int         // for each item, its version before and after the update
+	catalog   *impact.Catalog
+}
+
+// newMeaning returns nil for no reader.
+func newMeaning(p *Plan, reader impact.Rules) *meaning {
+	if reader == nil {
+		return nil
+	}
+	return &meaning{plan: p, reader: reader}
+}
+
+// read gives each item that lacks them its versions.
+func (m *meaning) read() {
+	p := m.plan
+	for i := index.Item(len(m.will)); int(i) < len(p.Items); i++ {
+		m.was = append(m.was, len(m.rules))
+		if p.IsLive(i) && p.Items[i].Value != nil {
+			m.rules = append(m.rules, m.reader.Rule(p.Live[i].Value))
+		}
+		m.will = append(m.will, len(m.rules))
+		m.rules, m.catalog = append(m.rules, m.reader.Rule(p.FinalValue(i))), nil
+	}
+}
+
+// versions returns the catalog of all versions.
+func (m *meaning) versions() *impact.Catalog {
+	m.read()
+	if m.catalog == nil {
+		m.catalog = m.plan.Program.Model.Requests.Catalog(impact.List{Rules: m.rules, Fallback: m.reader.Fallback()})
+	}
+	return m.catalog
+}
+
+// edit returns the catalog's meanings of an item before and after the update.
+func (m *meaning) edit(item index.Item) (was, will int) {
+	catalog := m.versions()
+	return catalog.Meaning(m.was[item]), catalog.Meaning(m.will[item])
+}
+
+// itemOf returns the item of a version, or None for the default verdict.
+func (m *meaning) itemOf(version int) index.Item {
+	if version == windows.Fallback {
+		return index.None
+	}
+	item, _ := slices.BinarySearch(m.will, version)
+	return index.Item(item)
+}
+
+// before returns the list as it is.
+func (m *meaning) before() impact.List {
+	m.read()
+	return m.list(m.plan.Old, m.was)
+}
+
+// after returns the list as it will be.
+func (m *meaning) after() impact.List {
+	m.read()
+	return m.list(m.plan.Wanted, m.will)
+}
+
+func (m *meaning) list(items []index.Item, version []int) impact.List {
+	list := impact.List{Rules: make([]impact.Rule, len(items)), Fallback: m.reader.Fallback()}
+	for at, item := range items {
+		list.Rules[at] = m.rules[version[item]]
+	}
+	return list
+}

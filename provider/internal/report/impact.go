@@ -1,0 +1,205 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+)
+
+// Impact says which requests get another verdict. It is "" if the plan does not tell.
+func (r Report) Impact() string {
+	if r.plan.Impact == nil {
+		return ""
+	}
+	changes := r.plan.Impact.Changes
+	if len(changes) == 0 {
+		return "impact: none; every request keeps its verdict"
+	}
+	var counts, lines []string
+	for len(changes) > 0 {
+		what, n := whatChanges(changes[0]), 1
+		for n < len(changes) && whatChanges(changes[n]) == what {
+			n++
+		}
+		counts = append(counts, fmt.Sprintf("%d %s", n, what))
+		for _, c := range changes[:min(n, mostLines)] {
+			lines = append(lines, r.VerdictChange(c))
+		}
+		lines = append(lines, r.foldChanges(what, changes[min(n, mostLines):n])...)
+		changes = changes[n:]
+	}
+	return strings.Join(append([]string{"impact: " + strings.Join(counts, ", ")}, lines...), "\n  ")
+}
+
+func whatChanges(c engine.VerdictChange) string {
+	what := "changed"
+	if c.Opens {
+		what = "opened"
+	} else if c.Closes {
+		what = "closed"
+	}
+	if c.Certainty != impact.Certain {
+		return "possibly " + what
+	}
+	return what
+}
+
+// foldChanges names the items of the changes that get no line of their own. A first run
+// only counts them, since it may make thousands.
+func (r Report) foldChanges(what string, changes []engine.VerdictChange) []string {
+	if len(changes) == 0 {
+		return nil
+	}
+	text := fmt.Sprintf("and %d more %s", len(changes), what)
+	if len(r.plan.Records) == 0 {
+		return []string{text}
+	}
+	var names []string
+	named := map[index.Item]bool{}
+	for _, c := range changes {
+		if item, _ := c.Subject(); !named[item] {
+			named[item], names = true, append(names, r.decider(item))
+		}
+	}
+	lines := []string{text + ", through:"}
+	for some := range slices.Chunk(names, 6) {
+		lines = append(lines, "  "+strings.Join(some, ", "))
+	}
+	return lines
+}
+
+// VerdictChange says on one line which requests go from what verdict to what.
+func (r Report) VerdictChange(c engine.VerdictChange) string {
+	was, now := c.Old.Verdict, c.New.Verdict
+	words := was.Access == now.Access
+	parts := []string{r.verdict(was, words) + " -> " + r.verdict(now, words)}
+	if was.Word == now.Word && was.Word != "" && words {
+		parts[0] += " with other settings"
+	}
+	if example := r.example(c.Evidence, false); example != "" {
+		parts = append(parts, example)
+	}
+	before, after := r.whoDecides(c.Old), r.whoDecides(c.New)
+	if before == after {
+		parts = append(parts, "still decided by "+after)
+	} else {
+		parts = append(parts, fmt.Sprintf("was %s, now %s", before, after))
+	}
+	return strings.Join(parts, "  ") + r.doubt(c.Evidence)
+}
+
+func (r Report) whoDecides(d engine.Decider) string {
+	if d.Several {
+		return "other items"
+	}
+	return r.decider(d.Item)
+}
+
+// showsRules reports whether what is derived from the items' values may be shown. Any
+// item can shape an example, also one that merely has to be missed, so one secret in
+// the list withholds them all.
+func (r Report) showsRules() bool { return !r.plan.HasSecret && !r.plan.Program.HideValues }
+
+// verdict prefers allow and deny, unless only the target's own word tells two apart.
+func (r Report) verdict(v impact.Verdict, word bool) string {
+	switch {
+	case v.Word == "":
+		return "not known"
+	case r.showsRules() && (word || v.Access == impact.NotKnown):
+		return plain(v.Word)
+	default:
+		return cmp.Or(string(v.Access), "a verdict")
+	}
+}
+
+// example is "" if there is none, or it may not be shown.
+func (r Report) example(e impact.Evidence, secret bool) string {
+	if e.Example == nil || secret || !r.showsRules() {
+		return ""
+	}
+	return r.plan.Program.Model.Requests.Describe(e.Example)
+}
+
+func (r Report) doubt(e impact.Evidence) string {
+	switch {
+	case e.Certainty == impact.Certain:
+		return ""
+	case e.Certainty == impact.NotDecided:
+		return " (not decided: the search ran out of steps)"
+	case len(e.Depends) == 0:
+		return " (possible: a verdict is not known)"
+	case !r.showsRules():
+		return " (possible: it depends on a condition that is not understood)"
+	}
+	depends := make([]string, len(e.Depends))
+	for i, spelling := range e.Depends {
+		depends[i] = plain(spelling)
+	}
+	return " (possible: it depends on " + strings.Join(depends, ", ") + ")"
+}
+
+// plain makes a text from a rule fit into a line.
+func plain(text string) string {
+	const most = 60
+	runes := []rune(strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text))
+	if len(runes) > most {
+		return string(runes[:most]) + "..."
+	}
+	return string(runes)
+}
+
+// ImpactEntry is one element of `impact` in the JSON plan.
+type ImpactEntry struct {
+	Old     ImpactSide `json:"old"`
+	New     ImpactSide `json:"new"`
+	Certain bool       `json:"certain"`
+	// NotDecided says that the search ran out of steps. An item that is null may then be any.
+	NotDecided bool           `json:"notDecided,omitempty"`
+	Example    impact.Example `json:"example"` // nil if there is none, or it may not be shown
+}
+
+// ImpactSide is the item that decides before or after.
+type ImpactSide struct {
+	Item    *string `json:"item"`    // nil for the default verdict
+	Verdict *string `json:"verdict"` // allow or deny; nil if that is not known
+	Word    *string `json:"word"`    // nil if it is not known, or may not be shown
+}
+
+// ImpactEntries returns the impact for the JSON plan, in which items are called by key.
+// It is nil if the plan does not tell, and empty if no verdict changes.
+func (r Report) ImpactEntries(key func(index.Item) string) []ImpactEntry {
+	if r.plan.Impact == nil {
+		return nil
+	}
+	side := func(d engine.Decider) (s ImpactSide) {
+		if d.Item != index.None {
+			s.Item = new(key(d.Item))
+		}
+		if d.Verdict.Access != impact.NotKnown {
+			s.Verdict = new(string(d.Verdict.Access))
+		}
+		if d.Verdict.Word != "" && r.showsRules() {
+			s.Word = new(d.Verdict.Word)
+		}
+		return s
+	}
+	entries := make([]ImpactEntry, len(r.plan.Impact.Changes))
+	for i, c := range r.plan.Impact.Changes {
+		entries[i] = ImpactEntry{Old: side(c.Old), New: side(c.New), Certain: c.Certainty == impact.Certain, NotDecided: c.Certainty == impact.NotDecided}
+		if r.showsRules() {
+			entries[i].Example = c.Example
+		}
+	}
+	return entries
+}
