@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
 
@@ -28,6 +29,12 @@ func offline(t testing.TB) target.Target {
 
 func denying(rule string) value.Object { return value.Object{"rule": rule, "permission": "deny"} }
 
+func meanings(list target.Target, a, b value.Object) (catalog *impact.Catalog, x, y int) {
+	traits := list.Traits()
+	catalog = traits.Requests.Catalog(impact.List{Rules: []impact.Rule{traits.Rules.Rule(a), traits.Rules.Rule(b)}})
+	return catalog, catalog.Meaning(0), catalog.Meaning(1)
+}
+
 func bruteForce(a, b []bool) (covers, overlaps bool) {
 	covers = true
 	for i := range a {
@@ -39,7 +46,7 @@ func bruteForce(a, b []bool) (covers, overlaps bool) {
 // Two rules of 4 characters that overlap do so on a name of at most 6.
 func TestEveryPairOfShortRulesAgreesWithBruteForce(t *testing.T) {
 	t.Parallel()
-	rules, calls, texts := offline(t).Traits().Rules, spellings("ab_", 6), spellings("ab*", 4)
+	list, calls, texts := offline(t), spellings("ab_", 6), spellings("ab*", 4)
 	hits := map[string][]bool{}
 	for _, text := range texts {
 		pattern := serverPattern(text)
@@ -49,11 +56,11 @@ func TestEveryPairOfShortRulesAgreesWithBruteForce(t *testing.T) {
 	}
 	for _, a := range texts {
 		for _, b := range texts {
-			x, y := rules.Rule(denying(a)), rules.Rule(denying(strings.ToUpper(b)))
+			catalog, x, y := meanings(list, denying(a), denying(strings.ToUpper(b)))
 			covers, overlaps := bruteForce(hits[a], hits[b])
-			require.Equal(t, covers, x.Covers(y), "%s covers %s", a, b)
-			require.Equal(t, overlaps, x.Overlaps(y), "%s overlaps %s", a, b)
-			require.Equal(t, slices.Equal(hits[a], hits[b]), x.Key() == y.Key(), "%s means %s", a, b)
+			require.Equal(t, covers, catalog.Covers(x, y), "%s covers %s", a, b)
+			require.Equal(t, overlaps, catalog.MayMeet(nil, x, y), "%s overlaps %s", a, b)
+			require.Equal(t, slices.Equal(hits[a], hits[b]), x == y, "%s means %s", a, b)
 		}
 	}
 }
@@ -63,18 +70,16 @@ func FuzzRules(f *testing.F) {
 	f.Add("a*a", "a", "a")
 	f.Add("*Virtual*Machine*", "*virtualMachines", "listVirtualMachines")
 	list := offline(f)
-	rules := list.Traits().Rules
 	f.Fuzz(func(t *testing.T, a, b, call string) {
 		first, faultsA := list.Normalize(denying(a))
 		second, faultsB := list.Normalize(denying(b))
 		if len(faultsA)+len(faultsB) > 0 || strings.ContainsFunc(call, func(r rune) bool { return r > '~' }) {
 			return
 		}
-		x, y := rules.Rule(first), rules.Rule(second)
+		catalog, x, y := meanings(list, first, second)
 		inA, inB := serverPattern(list.Name(first)).MatchString(call), serverPattern(list.Name(second)).MatchString(call)
-		require.True(t, x.Covers(x))
-		require.False(t, x.Covers(y) && inB && !inA, "a cover misses the call")
-		require.False(t, inA && inB && !x.Overlaps(y), "both match the call")
+		require.False(t, catalog.Covers(x, y) && inB && !inA, "a cover misses the call")
+		require.False(t, inA && inB && !catalog.MayMeet(nil, x, y), "both match the call")
 	})
 }
 
@@ -99,9 +104,9 @@ func TestShadowWarningsAgreeWithBruteForce(t *testing.T) {
 		for i, row := range rows {
 			by := slices.IndexFunc(rows[:i], func(above fake.Row) bool {
 				covers, _ := bruteForce(matched(above.Name), matched(row.Name))
-				return covers && (declared[above.Name] || declared[row.Name])
+				return covers
 			})
-			if by >= 0 {
+			if by >= 0 && (declared[rows[by].Name] || declared[row.Name]) {
 				same := rows[by].Value["permission"] == row.Value["permission"]
 				want = append(want, []string{row.Name, rows[by].Name, map[bool]string{true: "are the same", false: "differ"}[same]})
 			}

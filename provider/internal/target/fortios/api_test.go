@@ -143,9 +143,7 @@ func FuzzList(f *testing.F) {
 		require.NotEqual(t, err == nil, items == nil)
 		for _, item := range items {
 			require.Regexp(t, `^[1-9]\d*$`, item.ID)
-			if rule := list.Traits().Rules.Rule(item.Value); rule != nil {
-				require.True(t, rule.Overlaps(rule))
-			}
+			require.True(t, meanTheSame(list, item.Value, item.Value))
 		}
 	})
 }

@@ -2,13 +2,11 @@ package fortios
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
@@ -61,7 +59,7 @@ func (r *objectReader) table(path string) *objectTable {
 	t := &objectTable{rows: map[string]value.Object{}}
 	err := r.read(path, t.rows)
 	switch {
-	case errors.Is(err, target.ErrDenied) || httpapi.Refused(err, http.StatusUnauthorized) || err != nil && r.ctx.Err() != nil:
+	case httpapi.Refused(err, http.StatusUnauthorized), httpapi.Refused(err, http.StatusTooManyRequests), err != nil && r.ctx.Err() != nil:
 		r.err = fmt.Errorf("%s: %w", path, err)
 	case httpapi.Refused(err, http.StatusNotFound):
 		t.absent = true

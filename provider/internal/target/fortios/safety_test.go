@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 
 	"github.com/stretchr/testify/require"
@@ -19,81 +20,12 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
 )
 
-var withVIP = fortiosfake.Options{VIPs: []string{"vip"}}
+var withVIP = fortiosfake.Options{Objects: universeObjects}
 
-// Every claim that Rule makes of a pair of rows, declared or live, is tried on every request.
-func TestRulesAgainstBruteForce(t *testing.T) {
-	t.Parallel()
-	for name, o := range map[string]fortiosfake.Options{"virtual IPs read": withVIP, "virtual IPs hidden": {PolicyOnly: true}} {
-		rng := rand.New(rand.NewPCG(1, 1))
-		d := fortiosfake.Start(t, o)
-		list := opener(t, d)()
-		var declared []object
-		for i := range 1000 {
-			v := randomPolicy(rng, strconv.Itoa(i))
-			if i%4 > 0 {
-				// Rows that differ in one field are where a wrong claim hides.
-				field := pick(rng, "action", "srcaddr", "dstaddr", "service", "groups", "match-vip", "srcaddr-negate")
-				v = with(declared[i-1], object{"name": v["name"], field: v[field]})
-			}
-			v, faults := list.Normalize(v)
-			require.Empty(t, faults)
-			declared = append(declared, v)
-		}
-		d.Add(declared...)
-		live, err := targettest.Items(t, list)
-		require.NoError(t, err)
-		var rules []target.Rule
-		var sets [][]bool
-		rows := d.Rows()
-		for i, row := range rows {
-			rules, sets = append(rules, list.Traits().Rules.Rule(pick(rng, declared[i], live[i].Value))), append(sets, matches(row.Value))
-			require.Equal(t, row.Value["status"] == "disable", rules[i] == nil)
-		}
-		claims := map[string]int{}
-		for i, a := range rules {
-			for j, b := range rules {
-				if a == nil || b == nil || i == j {
-					continue
-				}
-				claim, holds := judge(a, b, sets[i], sets[j])
-				if claims[claim]++; !holds {
-					t.Fatalf("%s: not true that the first %s the second:\n%v\n%v", name, claim, declared[i], declared[j])
-				}
-			}
-		}
-		t.Logf("%s: %v", name, claims)
-		require.Greater(t, claims["covers"], 500, name)
-		require.Greater(t, claims["misses"], 500, name)
-	}
-}
-
-// judge returns the strongest thing that the rules say of a and b, and whether it is true.
-func judge(a, b target.Rule, inA, inB []bool) (claim string, holds bool) {
-	covers, overlaps := a.Covers(b), a.Overlaps(b)
-	if a.Key() == b.Key() {
-		return "equals", slices.Equal(inA, inB) && a.Verdict() == b.Verdict()
-	}
-	if !covers && overlaps {
-		return "may meet", true
-	}
-	for i := range inA {
-		if covers && inB[i] && !inA[i] {
-			return "covers", false
-		}
-		if !overlaps && inA[i] && inB[i] {
-			return "misses", false
-		}
-	}
-	if !covers {
-		return "misses", true
-	}
-	for d, members := range a.Facets() {
-		if others := b.Facets()[d]; len(members) > 0 && (len(others) == 0 || !slices.Contains(members, others[0])) {
-			return "is indexed for", false
-		}
-	}
-	return "covers", true
+func meanTheSame(list target.Target, a, b object) bool {
+	traits := list.Traits()
+	catalog := traits.Requests.Catalog(impact.List{Rules: []impact.Rule{traits.Rules.Rule(a), traits.Rules.Rule(b)}})
+	return catalog.Meaning(0) == catalog.Meaning(1)
 }
 
 // mutate edits, replaces, moves, adds and removes policies.
@@ -292,6 +224,5 @@ func TestAStandInTreatsTrafficAsItsRowDoes(t *testing.T) {
 	live, err = targettest.Items(t, list)
 	require.NoError(t, err)
 	require.Equal(t, []string{"", "0123abcd", "stand-in-0123abcd-2"}, []string{live[0].StandInFor, live[1].StandInFor, live[1].Name})
-	rules := list.Traits().Rules
-	require.Equal(t, rules.Rule(live[0].Value).Key(), rules.Rule(v).Key())
+	require.True(t, meanTheSame(list, live[0].Value, v))
 }

@@ -129,10 +129,7 @@ func FuzzNormalize(f *testing.F) {
 			list, before := open(t, fortios.Spec{Table: table}, fortios.Config{}, nil), value.Canonical(v)
 			normal, faults := list.Normalize(v)
 			require.Equal(t, before, value.Canonical(v))
-			if rule := list.Traits().Rules.Rule(normal); rule != nil {
-				require.True(t, rule.Overlaps(rule))
-				require.Equal(t, rule.Key(), list.Traits().Rules.Rule(with(normal, object{"comments": "x"})).Key())
-			}
+			require.True(t, meanTheSame(list, normal, with(normal, object{"comments": "x"})))
 			if len(faults) == 0 {
 				again, faults := list.Normalize(normal)
 				require.Empty(t, faults)
