@@ -53,10 +53,10 @@ func formatOf(s Spec, traits *target.Traits) (format, diag.List) {
 			traits.NameField, traits.NameIsContent = array.ScalarField, true
 		}
 		requests, rules, meaningFaults := firstmatch.New(s.FirstMatch, firstmatch.Content{})
-		traits.Requests, traits.Meaning, faults = requests, rules, append(faults, meaningFaults...)
+		traits.Requests, traits.Rules, faults = requests, rules, append(faults, meaningFaults...)
 		return arrayFormat{array.Format{YAML: name == "yaml", Document: max(s.Document, 0), Pointer: pointer, NameField: s.NameField, Scalars: s.Scalars}}, faults
 	case "pgHba":
-		traits.Requests, traits.Meaning = pghba.Requests, pghba.Rules{}
+		traits.Requests, traits.Rules = pghba.Requests, pghba.Rules{}
 		traits.FoldName, traits.NamesKept = pghba.FoldName, pghba.IsKept
 		return hbaFormat{}, faults
 	case "lines":
