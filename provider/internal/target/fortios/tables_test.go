@@ -85,7 +85,7 @@ func TestAnIDGivenOutAgainToAnUnnamedPolicy(t *testing.T) {
 	d.Add(policy("", object{"service": names("SSH")}))
 	theirs := d.Rows()
 	w.Up(spec)
-	require.Equal(t, "1 2", ids(d.Rows()))
+	require.Equal(t, "2 1", ids(d.Rows()), "ours goes back to the top, where it stood")
 	w.Destroy()
 	require.Equal(t, theirs, d.Rows())
 }

@@ -43,7 +43,7 @@ func (k Kind) ID(key string) string {
 	return base64.StdEncoding.EncodeToString([]byte(string(k) + ":" + key))
 }
 
-// DefaultPolicy, as Options.Inherited, is what applies where a resource has no policy.
+// DefaultPolicy applies where a resource has no policy. Give it as Options.Inherited.
 const DefaultPolicy = "default-policy"
 
 // Options choose among the ways in which a tenant may behave.
