@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [servers, sdks]
+  build-tags: [servers, sdks, terraform]
 linters:
   default: standard
   enable:

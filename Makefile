@@ -4,10 +4,13 @@ MODULE := github.com/pulumi-ordered/pulumi-ordered
 PULUMI_VERSION = $(shell go list -C tools/pulumi -m -f '{{.Version}}' github.com/pulumi/pulumi/sdk/v3)
 VERSION := $(shell sed -n 's/^var Version = "\(.*\)"$$/\1/p' provider/provider.go)
 
-.PHONY: build version install tools demo sdk check-sdk npm-package schema-baseline test test-race test-servers test-sdks bench fuzz lint
+.PHONY: build build-terraform version install install-terraform tools demo sdk check-sdk npm-package schema-baseline test test-race test-servers test-sdks test-terraform bench fuzz lint
 
-build:
+build: build-terraform
 	go build -o bin/pulumi-resource-ordered ./provider/cmd/pulumi-resource-ordered
+
+build-terraform:
+	go build -o bin/terraform-provider-ordered -ldflags "-X main.version=$(VERSION)" ./provider/cmd/terraform-provider-ordered
 
 version:
 	@echo $(VERSION)
@@ -16,6 +19,10 @@ version:
 install: build $(if $(shell command -v pulumi 2>/dev/null),,tools)
 	PATH="$$PATH:$(CURDIR)/bin" PULUMI_DISABLE_REGISTRY_RESOLVE=true PULUMI_SKIP_UPDATE_CHECK=true \
 		pulumi plugin install resource ordered $(VERSION) --reinstall --file bin/pulumi-resource-ordered
+
+# Needs terraform or tofu on PATH.
+install-terraform: build-terraform
+	sh provider/cmd/terraform-provider-ordered/install.sh bin/terraform-provider-ordered $(VERSION)
 
 tools: bin/pulumi bin/pulumi-language-yaml
 
@@ -38,9 +45,10 @@ sdk:
 	go build -C tools/java -o "$(CURDIR)/bin/" tool
 	bin/pulumi-java-gen generate --schema schema.json --version $(VERSION) --build none --out sdk/java
 	go run -C tools/sdkgen . -root "$(CURDIR)" -version $(VERSION)
+	go run ./provider/terraform/internal/reference >docs/terraform-reference.md
 
 check-sdk: sdk
-	@stale=$$(git status --porcelain -- sdk docs/reference.md) && test -z "$$stale" || \
+	@stale=$$(git status --porcelain -- sdk docs/reference.md docs/terraform-reference.md) && test -z "$$stale" || \
 		{ printf '%s\n' "$$stale" 'These generated files were stale. They are up to date now: commit them.'; exit 1; }
 
 # The compiled code reads its version from a package.json beside it.
@@ -69,6 +77,10 @@ test-servers: build tools
 test-sdks: build tools
 	go test -tags sdks -count 1 -timeout 60m -v ./tests $(TESTFLAGS)
 
+# Needs terraform, tofu, Node 22, goreleaser and gpg on PATH. It takes the same TESTFLAGS.
+test-terraform: build
+	go test -tags terraform -count 1 -timeout 60m ./provider/terraform $(TESTFLAGS)
+
 bench: build tools
 	go test -short -count 1 -v -run '^TestSuite/^(writes|faults)$$' ./provider/internal/target/... | grep -oE '(writes/bound|fault cases).*|^FAIL.*'
 	go test -p 1 -run '^$$' -bench . -benchtime 3x -benchmem -timeout 40m ./provider/... | grep -E '^(Benchmark|cpu:|FAIL|---)'
@@ -81,7 +93,7 @@ fuzz:
 
 # Needs golangci-lint, shellcheck and actionlint on PATH. test-sdks lints the examples.
 lint:
-	go vet -tags servers,sdks ./...
+	go vet -tags servers,sdks,terraform ./...
 	golangci-lint run ./...
 	cd tools/sdkgen && golangci-lint run ./...
 	shellcheck .ci/run $$(git ls-files '*.sh')

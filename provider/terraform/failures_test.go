@@ -1,0 +1,145 @@
+//go:build terraform
+
+package terraform_test
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/fortios/fortiosfake"
+)
+
+// refuseFrom makes the device refuse every write from this one on.
+func refuseFrom(device *fortiosfake.Device, first int) {
+	device.Before(fake.OnWrite(func(write int) fake.Fault {
+		if write >= first {
+			return fake.Refusal
+		}
+		return fake.None
+	}))
+}
+
+func TestAFailedCreateIsFinishedByTheNextApply(t *testing.T) {
+	bothCLIs(t, func(t *testing.T, w *workspace) {
+		device := w.fortiGate()
+		w.declare(policies("list", "a b c", createBeforeDestroy))
+		refuseFrom(device, 2)
+		require.Contains(t, w.applyFails(), fake.RefusalWords)
+		require.Equal(t, "a b", names(device.Rows()))
+		require.Empty(t, w.collections(), "a tainted resource would be destroyed")
+
+		device.Before(nil)
+		writes(device)
+		w.apply()
+		require.Equal(t, map[string]int{"create": 1}, writes(device))
+		w.destroy()
+		require.Empty(t, device.Rows())
+	})
+}
+
+func TestAFailedUpdateIsFinishedOrUndone(t *testing.T) {
+	bothCLIs(t, func(t *testing.T, w *workspace) {
+		device := w.fortiGate()
+		w.declare(policies("list", "a"))
+		w.apply()
+		for _, next := range []string{"a", "a b c"} {
+			w.declare(policies("list", "a b c"))
+			refuseFrom(device, 1)
+			require.Contains(t, w.applyFails(), fake.RefusalWords)
+			require.Equal(t, "a b", names(device.Rows()))
+			require.NotEmpty(t, w.collections()["list"].Drift)
+
+			// With no refresh, only the failed run's state knows that b is ours.
+			device.Before(nil)
+			w.declare(policies("list", next))
+			w.apply("-refresh=false")
+			require.Equal(t, next, names(device.Rows()))
+		}
+		w.run("plan", "-detailed-exitcode")
+	})
+}
+
+func TestAFailedDestroyKeepsItsState(t *testing.T) {
+	bothCLIs(t, func(t *testing.T, w *workspace) {
+		device := w.fortiGate()
+		w.declare(policies("list", "a b"))
+		w.apply()
+		refuseFrom(device, 1)
+		w.fails("destroy", "-auto-approve")
+		require.Len(t, device.Rows(), 1)
+
+		// The failed destroy must not make the Delete of a later replacement a real one.
+		device.Before(nil)
+		writes(device)
+		w.apply("-replace=ordered_collection.list")
+		require.Zero(t, writes(device)["delete"])
+		w.destroy()
+		require.Empty(t, device.Rows())
+	})
+}
+
+// interrupt applies, and presses Ctrl-C while the device holds the second write.
+func (w *workspace) interrupt(device *fortiosfake.Device) {
+	cmd := w.command(w.cli, "apply", "-auto-approve")
+	output, err := cmd.StdoutPipe()
+	require.NoError(w.t, err)
+	started, stopping := make(chan struct{}), make(chan struct{})
+	device.Before(fake.OnWrite(func(write int) fake.Fault {
+		if write == 1 {
+			<-started
+			assert.NoError(w.t, cmd.Process.Signal(os.Interrupt))
+			<-stopping
+			// The CLI prints its message just before it tells the provider.
+			time.Sleep(time.Second)
+		}
+		return fake.None
+	}))
+	require.NoError(w.t, cmd.Start())
+	close(started)
+	scanner := bufio.NewScanner(output)
+	for scanner.Scan() && !strings.Contains(scanner.Text(), "Stopping operation") {
+		w.t.Log(scanner.Text())
+	}
+	close(stopping)
+	_, _ = io.Copy(io.Discard, output)
+	require.Error(w.t, cmd.Wait())
+	device.Before(nil)
+}
+
+func TestCtrlCLosesNothing(t *testing.T) {
+	bothCLIs(t, func(t *testing.T, w *workspace) {
+		device := w.fortiGate()
+		w.declare(policies("list", "a b c"))
+		w.interrupt(device)
+		require.Equal(t, "a b", names(device.Rows()), "the write in flight is finished, and no other begun")
+		w.apply()
+		require.Equal(t, map[string]int{"create": 3}, writes(device))
+
+		w.declare(policies("list", "a b c d e f"))
+		w.interrupt(device)
+		require.Equal(t, "a b c d e", names(device.Rows()))
+		w.destroy()
+		require.Empty(t, device.Rows(), "the state knew of d and e")
+	})
+}
+
+func TestATimeoutStopsBetweenWrites(t *testing.T) {
+	bothCLIs(t, func(t *testing.T, w *workspace) {
+		device := w.fortiGate()
+		device.Before(fake.OnWrite(func(int) fake.Fault {
+			time.Sleep(4 * time.Second)
+			return fake.None
+		}))
+		w.declare(policies("list", "a b", `timeouts { create = "4s" }`))
+		require.Contains(t, w.applyFails(), "timeouts")
+		require.Equal(t, "a", names(device.Rows()))
+	})
+}

@@ -1,0 +1,111 @@
+// Package terraform is the front end for Terraform and OpenTofu. It converts their
+// values, follows their order of calls, and leaves all else to package collection.
+//
+// It promises that no way of replacing or renaming a resource empties a live list. That
+// takes care, because these CLIs call Delete on the old resource in each such case, and
+// never tell a provider a resource's name; see replace.go.
+//
+// It works on the framework's raw values and not on typed models, because its schema
+// is derived from schema.json when the provider starts.
+package terraform
+
+import (
+	"context"
+	"strings"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/terraform/internal/shape"
+)
+
+// Source is the provider's address in a `required_providers` block.
+const Source = "pulumi-ordered/ordered"
+
+// orderedProvider is one provider configuration. The CLI starts a new process for it
+// to validate, another to plan, and a third to apply.
+type orderedProvider struct {
+	version string
+	current atomic.Pointer[instance]
+}
+
+// instance is what the resources of one provider configuration share.
+type instance struct {
+	core *collection.Provider
+	run  *collection.Run // nil until the provider is configured
+	// ready says that it is configured, and that all its settings are known.
+	ready bool
+	// settings is a digest of them.
+	settings string
+	roster   roster
+}
+
+// New returns the provider.
+func New(version string) provider.Provider {
+	p := &orderedProvider{version: version}
+	p.current.Store(p.newInstance(tftypes.Value{}, nil))
+	return p
+}
+
+func (p *orderedProvider) newInstance(config tftypes.Value, run *collection.Run) *instance {
+	showValues, _ := plain(attributeOf(config, shape.ShowValues)).(bool)
+	options := collection.Options{Version: p.version, Spelling: spell, HideValues: !showValues, Run: run}
+	return &instance{core: collection.NewProvider(options), run: run}
+}
+
+// cliWords are Terraform's terms for the options and commands that the core's messages name.
+var cliWords = map[string]string{
+	"customTimeouts":      "timeouts",
+	"pulumi up --refresh": "apply",
+}
+
+func spell(name string) string {
+	if word, ok := cliWords[name]; ok {
+		return word
+	}
+	if command, ok := strings.CutPrefix(name, "pulumi "); ok {
+		return command
+	}
+	return shape.Snake(name)
+}
+
+func (p *orderedProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName, resp.Version = "ordered", p.version
+}
+
+func (*orderedProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema = providerSchema(shape.Get().Provider)
+}
+
+// ValidateConfig is the only way to learn of `show_values` before the resources are
+// validated, since the provider is not configured for that.
+func (p *orderedProvider) ValidateConfig(_ context.Context, req provider.ValidateConfigRequest, _ *provider.ValidateConfigResponse) {
+	if p.current.Load().run == nil {
+		p.current.Store(p.newInstance(req.Config.Raw, nil))
+	}
+}
+
+func (p *orderedProvider) Configure(_ context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	in := p.newInstance(req.Config.Raw, collection.JoinRun(""))
+	settings, err := in.toCore(req.Config.Raw, shape.Get().Provider)
+	if err == nil && !settings.HasUnknown() {
+		in.ready, in.settings = true, digest(settings)
+		err = in.core.Configure(settings)
+	}
+	if err != nil {
+		resp.Diagnostics.AddError("Invalid provider settings", err.Error())
+	}
+	p.current.Store(in)
+}
+
+func (p *orderedProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{func() resource.Resource { return collectionResource{p.current.Load()} }}
+}
+
+func (p *orderedProvider) DataSources(context.Context) []func() datasource.DataSource {
+	return []func() datasource.DataSource{func() datasource.DataSource { return itemsDataSource{p.current.Load()} }}
+}
