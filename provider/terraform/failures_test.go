@@ -32,7 +32,9 @@ func TestAFailedCreateIsFinishedByTheNextApply(t *testing.T) {
 		device := w.fortiGate()
 		w.declare(policies("list", "a b c", createBeforeDestroy))
 		refuseFrom(device, 2)
-		require.Contains(t, w.applyFails(), fake.RefusalWords)
+		out := w.applyFails()
+		require.Regexp(t, fake.RefusalWords+".*apply the same configuration again", out)
+		require.NotContains(t, out, "the state records")
 		require.Equal(t, "a b", names(device.Rows()))
 		require.Empty(t, w.collections(), "a tainted resource would be destroyed")
 

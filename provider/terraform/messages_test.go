@@ -125,7 +125,7 @@ func TestErrorsNameInputsAsTheyAreWritten(t *testing.T) {
 			"items_json: it is not JSON":                                                {file, `items_json = "[{"`},
 			"give items or items_json, not both":                                        {file, items, `items_json = "[]"`},
 			"items[0].value.id: the number is not below the limit":                      {file, `items = [{ value = { id = 9007199254740993 } }]`},
-			"target.file.name_field":                                                    {"target {\nfile {\npath = \"a\"\nname_field = \"n\"\n}\n}", items},
+			"pointer and name_field are for JSON":                                       {"target {\nfile {\npath = \"a\"\nname_field = \"n\"\n}\n}", items},
 			"target.rest.paging.first_page":                                             {"target {\nrest {\npaging { first_page = 1.5 }\n}\n}", items},
 			"sort_by.include_foreign":                                                   {file, items, "authoritative = true", "sort_by {\nfield = \"line\"\ninclude_foreign = true\n}"},
 			"target: give exactly one":                                                  {items},

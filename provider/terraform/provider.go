@@ -11,7 +11,6 @@ package terraform
 
 import (
 	"context"
-	"strings"
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -61,14 +60,12 @@ func (p *orderedProvider) newInstance(config tftypes.Value, run *collection.Run)
 var cliWords = map[string]string{
 	"customTimeouts":      "timeouts",
 	"pulumi up --refresh": "apply",
+	"pulumi state delete": "state rm",
 }
 
 func spell(name string) string {
 	if word, ok := cliWords[name]; ok {
 		return word
-	}
-	if command, ok := strings.CutPrefix(name, "pulumi "); ok {
-		return command
 	}
 	return shape.Snake(name)
 }

@@ -88,10 +88,9 @@ func TestFortiOSExample(t *testing.T) {
 
 func TestCloudStackExample(t *testing.T) {
 	eachCLI(t, func(t *testing.T, w *workspace) {
-		const role = "4b1c7a52-90de-4f3b-8a61-2c5d7e9f0a13"
-		server := cloudstackfake.Start(t, role)
+		server := cloudstackfake.Start(t, cloudstackfake.RoleID)
 		w.configure(server.Config())
-		w.setenv("TF_VAR_role_id", role)
+		w.setenv("TF_VAR_role_id", cloudstackfake.RoleID)
 		w.example("cloudstack")
 		w.run("init")
 		w.apply()

@@ -2,7 +2,8 @@ package terraform
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -88,7 +89,9 @@ func unsaved(err error, outcome collection.Outcome) error {
 	if !outcome.Changed {
 		return err
 	}
-	return fmt.Errorf("%w\nthe state cannot record a list that is half made; apply the same configuration again, which adopts what was made", err)
+	// The core ends by saying that the state has recorded them.
+	cause, _, _ := strings.Cut(err.Error(), "\nthe state records this")
+	return errors.New(cause + "\nthe state cannot record a list that is half made; apply the same configuration again, which adopts what was made")
 }
 
 // applied is the state after a successful apply.

@@ -13,6 +13,9 @@ func (c Claim) Names(m *match.Model, records []state.Record) (label string, owne
 	}
 	w, recorded := newDemand(c, nil), &demand{Claim: Claim{Model: m}}
 	for i := range records {
+		if !records[i].Owns() {
+			continue
+		}
 		d := declarationOf(m, &records[i])
 		id := recorded.identify(&d, nil)
 		if w.owns(id) {

@@ -10,10 +10,10 @@ import "github.com/pulumi-ordered/pulumi-ordered/provider/internal/claims"
 // for such a CLI must refuse the plan if the two have an item in common.
 func (c *Collection) Declares(other *Collection, s State) (item string, owned bool) {
 	p, _ := c.declare()
-	records, _ := other.records(s) // Destroy reports a damaged state
+	opened, _ := other.open(s) // Destroy reports a damaged state
 	if p == nil || c.Address() == "" || other.Address() == "" {
 		return "", false
 	}
-	item, owned = claims.Of(c.owner, p).Names(other.outline.Model, records)
+	item, owned = claims.Of(c.owner, p).Names(other.outline.Model, opened.Records)
 	return c.otherSecrets.Mask(item), owned
 }

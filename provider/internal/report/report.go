@@ -18,8 +18,6 @@ import (
 type Policy struct {
 	// Spelling gives the front end's names for inputs.
 	Spelling diag.Spelling
-	// HideValues keeps declared values out of all words, for a front end that is not told which are secret.
-	HideValues bool
 	// ForeignByPlace calls every foreign item by its place in the list.
 	ForeignByPlace bool
 }
