@@ -72,5 +72,5 @@ func TestDescriptionsRespellInputsButNotVendorsFields(t *testing.T) {
 	groups, _ := twingate.Type.Field("group_ids")
 	require.Contains(t, groups.Description, "`resourceId`")
 	cloudstack, _ := target.Type.Field("cloudstack")
-	require.Contains(t, cloudstack.Description, "`project_role_id`")
+	require.Contains(t, cloudstack.Type.Description, "`project_role_id`")
 }

@@ -34,21 +34,27 @@ var printed = map[string]bool{}
 // printFields prints the table of an object, then a section for each object in it.
 // Below a dynamic attribute, an object is written as a value and not as a block.
 func printFields(path string, object *shape.Type, isValue bool) {
+	if len(object.Fields) == 0 {
+		return
+	}
 	fmt.Print("\n| Name | Type | Meaning |\n|---|---|---|\n")
 	for _, f := range object.Fields {
 		kind := typeName(f.Type, isValue)
-		if inner := objectIn(f.Type); inner != nil && len(inner.Fields) > 0 {
+		if objectIn(f.Type) != nil {
 			kind = fmt.Sprintf("[%s](#%s)", kind, anchor.Replace(sectionOf(path, f)))
 		}
 		fmt.Printf("| `%s` | %s | %s |\n", f.Name, kind+notes(f), cell.Replace(meaning(f)))
 	}
 	for _, f := range object.Fields {
 		section, inner := sectionOf(path, f), objectIn(f.Type)
-		if inner == nil || len(inner.Fields) == 0 || printed[section] {
+		if inner == nil || printed[section] {
 			continue
 		}
 		printed[section] = true
 		fmt.Printf("\n### %s\n", section)
+		if inner.Description != "" {
+			fmt.Printf("\n%s\n", inner.Description)
+		}
 		printFields(section+".", inner, isValue || f.Type.Dynamic())
 	}
 }

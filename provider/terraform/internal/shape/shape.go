@@ -33,10 +33,11 @@ const (
 
 // Type is the type of a field.
 type Type struct {
-	Kind    Kind
-	Element *Type    // of a List or a Map
-	Fields  []Field  // of an Object: the required ones first, then by name
-	Choices []Choice // of a Text that has a fixed set of values
+	Kind        Kind
+	Description string   // of an Object, if schema.json has one
+	Element     *Type    // of a List or a Map
+	Fields      []Field  // of an Object: the required ones first, then by name
+	Choices     []Choice // of a Text that has a fixed set of values
 }
 
 // Choice is one of the values that a text may have.
@@ -189,7 +190,9 @@ func (d document) typeOf(s spec) *Type {
 	case s.Type == "object" && s.AdditionalProperties != nil:
 		return &Type{Kind: Map, Element: d.typeOf(*s.AdditionalProperties)}
 	case s.Type == "object":
-		return d.object(s.Properties, s.Required)
+		t := d.object(s.Properties, s.Required)
+		t.Description = d.respell(s.Description)
+		return t
 	default:
 		return &Type{Kind: Any}
 	}
