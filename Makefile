@@ -4,7 +4,7 @@ MODULE := github.com/pulumi-ordered/pulumi-ordered
 PULUMI_VERSION = $(shell go list -C tools/pulumi -m -f '{{.Version}}' github.com/pulumi/pulumi/sdk/v3)
 VERSION := $(shell sed -n 's/^var Version = "\(.*\)"$$/\1/p' provider/provider.go)
 
-.PHONY: build build-terraform version install install-terraform tools demo sdk check-sdk npm-package schema-baseline test test-race test-servers test-sdks test-terraform bench fuzz lint
+.PHONY: build build-terraform version install install-terraform tools demo sdk check-sdk npm-package schema-baseline test test-race test-servers test-sdks test-terraform bench bench-servers fuzz lint
 
 build: build-terraform
 	go build -o bin/pulumi-resource-ordered ./provider/cmd/pulumi-resource-ordered
@@ -84,6 +84,10 @@ test-terraform: build
 bench: build tools
 	go test -short -count 1 -v -run '^TestSuite/^(writes|faults)$$' ./provider/internal/target/... | grep -oE '(writes/bound|fault cases).*|^FAIL.*'
 	go test -p 1 -run '^$$' -bench . -benchtime 3x -benchmem -timeout 40m ./provider/... | grep -E '^(Benchmark|cpu:|FAIL|---)'
+
+# Needs root, nft and ip.
+bench-servers:
+	go test -tags servers -run '^$$' -bench RealServer -benchtime 3x ./provider/internal/target/nftables
 
 FUZZTIME := 20s
 fuzz:

@@ -6,6 +6,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/driver"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/file"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/fortios"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/nftables"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/onelogin"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/rest"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/twingate"
@@ -14,6 +15,7 @@ import (
 // All has them in the order in which messages name them.
 var All = []driver.Kind{
 	file.Kind,
+	nftables.Kind,
 	cloudstack.Kind,
 	fortios.Kind,
 	onelogin.Kind,

@@ -1,0 +1,361 @@
+//go:build servers && linux
+
+package nftables_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host/hosttest"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/nftables"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
+
+// world loads a ruleset, and returns a stack for the chain inet t c in it.
+func world(t testing.TB, ruleset string) *targettest.World {
+	w := targettest.NewWorld(t, harness(local, nil))
+	byHand(t, "%s", ruleset)
+	return w
+}
+
+// stackOf returns a stack for any chain. Unlike world, it does not watch the chain.
+func stackOf(t testing.TB, spec nftables.Spec, pool *host.Pool) *targettest.World {
+	return targettest.NewWorld(t, targettest.Harness{Start: func(t testing.TB) (targettest.Backend, func() target.Target) {
+		return targettest.Local(unwatched{}, func() target.Target { return open(t, spec, pool) })
+	}})
+}
+
+type unwatched struct{ targettest.Store }
+
+func (unwatched) Rows() []fake.Row { return nil }
+
+// rules declares a list. "@name" is a ref, and "rule | comment" has a comment.
+func rules(texts ...string) (spec program.Spec) {
+	for _, text := range texts {
+		rule, comment, _ := strings.Cut(text, " | ")
+		item := program.Item{Value: commented(rule, comment)}
+		if name, isRef := strings.CutPrefix(text, "@"); isRef {
+			item = program.Item{Ref: &match.Ref{Name: name}}
+		}
+		spec.Items = append(spec.Items, item)
+	}
+	return spec
+}
+
+func said(p targettest.Previewed) string { return p.Words() + strings.Join(p.Warnings(), "\n") }
+
+// up runs an update and counts the kernel's transactions.
+func up(t *testing.T, w *targettest.World, spec program.Spec) int {
+	t.Helper()
+	return transactions(t, func() { w.Up(spec) })
+}
+
+// spellings pairs ways to write one rule, of which the first is the listed one.
+var spellings = [][2]string{
+	{"tcp dport 22 accept", "tcp\tdport   ssh accept"},
+	{"tcp dport { 80, 443 } accept", "tcp dport {443,http,80} accept"},
+	{"ip saddr 10.0.0.0/8 drop", "ip saddr & 255.0.0.0 == 10.0.0.0 drop"},
+	{"udp dport 1-9 drop", "udp dport { 6-9, 1-5 } drop"},
+	{"tcp sport 5 tcp dport 18 drop", "meta l4proto tcp tcp dport 022 tcp sport 5 drop"},
+	{"ip saddr @lan counter name \"hits\" jump other", "ip saddr == @lan counter name hits jump other"},
+	{"iif \"lo\" counter accept", "iif lo counter packets 0 bytes 0 accept"},
+}
+
+const withObjects = "table inet t { set lan { type ipv4_addr; }; counter hits { }; chain other { }; }\n"
+
+func TestRealServerAnotherSpellingIsTheSameRule(t *testing.T) {
+	var sides [2][]string
+	for _, pair := range spellings {
+		sides[0], sides[1] = append(sides[0], pair[0]), append(sides[1], pair[1])
+	}
+	w := world(t, withObjects)
+	require.Equal(t, 1, up(t, w, rules(sides[1]...)))
+	require.False(t, w.Refresh(rules(sides[1]...)))
+	require.Zero(t, up(t, w, rules(sides[0]...)))
+	require.Zero(t, up(t, w, rules(sides[1]...)))
+	require.Zero(t, up(t, w.OtherStack(), rules("@tcp dport ssh accept", "tcp dport { http, https } accept")))
+
+	slices.Reverse(sides[1])
+	require.Equal(t, 1, up(t, w, rules(sides[1]...)))
+	require.ErrorContains(t, w.Try(t.Context(), rules(spellings[0][:]...)), "in another spelling")
+	w.Destroy()
+	require.Empty(t, listed(t, input))
+}
+
+func TestRealServerAFormThatNeedsAWriteIsLearnedByTheUpdate(t *testing.T) {
+	run(t, "", "ip", "link", "add", "lan0", "type", "veth", "peer", "lan1")
+	t.Cleanup(func() { run(t, "", "ip", "link", "delete", "lan0") })
+	w := world(t, "add rule inet t c iif lan0 tcp dport 22 accept")
+	spec, handles := rules("iif lan0 tcp dport ssh accept", "udp dport domain accept"), listed(t, input, "-a")
+
+	require.Zero(t, transactions(t, func() { require.Contains(t, said(w.Preview(spec)), "provisional") }))
+	w.Up(spec)
+	require.Equal(t, handles, listed(t, input, "-a")[:1], "the equal rule is adopted")
+	require.Len(t, listed(t, input), 2)
+	require.NotContains(t, run(t, "", "nft", "list ruleset"), "scratch")
+
+	require.Zero(t, transactions(t, func() { require.False(t, w.Refresh(spec)) }))
+	require.Zero(t, up(t, w, spec))
+	byHand(t, "flush chain %s\nadd rule %[1]s iif lan1 tcp dport 22 accept\nadd rule %[1]s udp dport 53 accept", input)
+	require.Zero(t, transactions(t, func() { require.True(t, w.Refresh(spec)) }))
+}
+
+func TestRealServerWithoutUnshare(t *testing.T) {
+	server := hosttest.Start(t)
+	server.Install("unshare", "echo 'unshare: unshare failed: Operation not permitted' >&2; exit 1")
+	spec := local
+	spec.SSH = server.SSH()
+	w := targettest.NewWorld(t, harness(spec, server.Pool()))
+	require.Contains(t, said(w.Preview(w.Spec("A B"))), "provisional")
+	w.Up(w.Spec("A B"))
+	require.Zero(t, transactions(t, func() { require.False(t, w.Refresh(w.Spec("A B"))) }))
+	require.Equal(t, 1, up(t, w, w.Spec("B A")))
+	w.Holds("B A")
+}
+
+func TestRealServerTheKernelJudgesARuleBeforeAnyWrite(t *testing.T) {
+	w := world(t, "")
+	for rule, words := range map[string]string{
+		"tcp dprt 22 accept": "syntax error", "tcp dport sshh accept": "resolve service", "masquerade": "not supported",
+		"ip saddr @absent drop": "No such file", "iif missing0 drop": "Interface does not exist",
+	} {
+		require.Zero(t, transactions(t, func() {
+			err := w.Try(t.Context(), rules("udp dport 53 accept", rule+" | bad"))
+			require.ErrorContains(t, err, `"bad"`)
+			require.ErrorContains(t, err, words)
+		}), rule)
+	}
+	require.Contains(t, said(w.Preview(rules("ip saddr @absent drop"))), "the host lacks")
+
+	byHand(t, "flush ruleset")
+	require.ErrorContains(t, w.Try(t.Context(), rules("accept")), "make the table and the chain inet t c")
+}
+
+func TestRealServerRulesKeepTheirHandlesAndCounters(t *testing.T) {
+	w := world(t, "add rule inet t c udp dport 1 counter comment \"theirs\"\nadd rule inet t c udp dport 1 counter log comment \"bystander\"")
+	const a, b, c = "udp dport 1 counter quota until 1 mbytes | a", "udp sport 1024 counter | b", "udp dport < 5 counter | c"
+	w.Up(rules("@theirs", a, b, c))
+	pr := newProber(t)
+	for range 3 {
+		pr.verdict(udp("10.0.0.1", 1))
+	}
+	before, handles := listed(t, input), listed(t, input, "-a")
+	require.Contains(t, before[1], "counter packets 3 bytes 132 quota 1 mbytes used 132 bytes")
+
+	require.Equal(t, 1, up(t, w, rules(b, c, a, "@theirs")))
+	require.ElementsMatch(t, before, listed(t, input))
+	require.Subset(t, listed(t, input, "-a"), []string{handles[2], handles[3], handles[4]})
+	require.Len(t, w.Records(), 3, "a ref that was made again is still a ref")
+}
+
+func TestRealServerRulesOfIptablesAreNeverMadeAgain(t *testing.T) {
+	load(t, "")
+	forward := nftables.Spec{Family: "ip", Table: "filter", Chain: "FORWARD"}
+	w := stackOf(t, forward, nil)
+	run(t, "", "iptables-nft", "-A", "FORWARD", "-s", "10.0.0.1", "-m", "comment", "--comment", "one", "-j", "ACCEPT")
+	run(t, "", "iptables-nft", "-A", "FORWARD", "-s", "10.0.0.2", "-m", "conntrack", "--ctstate", "NEW", "-j", "ACCEPT")
+	saved := run(t, "", "iptables-nft", "-S", "FORWARD")
+	items, err := targettest.Items(t, open(t, forward, nil))
+	require.NoError(t, err)
+	one, two := "@"+items[0].Name, "@"+items[1].Name
+
+	w.Up(rules(one, two, "ip saddr 10.0.0.3 drop"))
+	w.Up(rules(one, "ip saddr 10.0.0.3 drop", two))
+	w.Up(rules("ip saddr 10.0.0.3 drop", one, two))
+	require.Zero(t, transactions(t, func() {
+		require.ErrorContains(t, w.Try(t.Context(), rules("ip saddr 10.0.0.3 drop", two, one)), "it is a rule of iptables-nft")
+	}))
+	w.Destroy()
+	require.Equal(t, saved, run(t, "", "iptables-nft", "-S", "FORWARD"))
+}
+
+func TestRealServerEveryFamily(t *testing.T) {
+	for family, hook := range map[string]string{
+		"ip": "forward", "ip6": "forward", "arp": "input", "bridge": "forward", "netdev": `ingress device "lo"`,
+	} {
+		load(t, fmt.Sprintf("table %s a/b { chain c-1 { type filter hook %s priority 0; }; }", family, hook))
+		w := stackOf(t, nftables.Spec{Family: family, Table: "a/b", Chain: "c-1"}, nil)
+		w.Up(rules("iifname eth0 counter drop", "meta mark 1 accept"))
+		require.Equal(t, 1, up(t, w, rules("meta mark 1 accept", "iifname eth0 counter drop")), family)
+		require.Equal(t, []string{"meta mark 0x00000001 accept", `iifname "eth0" counter drop`}, listed(t, family+" a/b c-1", "-s"))
+	}
+}
+
+// Whatever text passes Check is either refused by nft, or is one rule in its place.
+func TestRealServerNoTextLeavesItsRule(t *testing.T) {
+	const theirs = "add rule inet t c counter\nadd chain inet t other\nadd rule inet t other counter"
+	w, chain, rng := world(t, theirs), open(t, local, nil), rand.New(rand.NewPCG(9, 10))
+	before, written := run(t, "", "nft", "-s", "list ruleset"), 0
+	pieces := []string{";", "#", `"`, `\`, "\n", "{", "}", " ", "'", "accept", "comment", "index 0", " flush chain inet t other "}
+	noise := func() (text string) {
+		for range rng.IntN(4) {
+			text += pieces[rng.IntN(len(pieces))]
+		}
+		return text
+	}
+	for tried := 0; tried < 60; {
+		v := commented(noise()+` log prefix "a`+noise()+`" `+noise(), "c"+noise())
+		if _, faults := chain.Normalize(v); len(faults) > 0 {
+			continue
+		}
+		tried++
+		if err := w.Try(t.Context(), targettest.Owning(v)); err != nil {
+			require.ErrorContains(t, err, "nft refuses it", "%q", v)
+		} else {
+			rows := w.Rows()
+			require.Len(t, rows, 2, "%q", v)
+			require.Equal(t, v["comment"], rows[1].Name)
+			w.Destroy()
+			written++
+		}
+		require.Equal(t, before, run(t, "", "nft", "-s", "list ruleset"), "%q", v)
+	}
+	require.Greater(t, written, 10)
+}
+
+// reload makes the table anew, so that its rules get the handles of the old ones.
+func reload(t testing.TB, rules ...string) {
+	const first = 2 // The chain has handle 1.
+	lowest := first
+	if old := liveRules(t, input); len(old) > 0 {
+		lowest = slices.MinFunc(old, func(a, b liveRule) int { return a.Handle - b.Handle }).Handle
+	}
+	byHand(t, "flush ruleset\n%s%s", emptyTable, strings.Repeat("add rule "+input+" continue\n", lowest-first))
+	byHand(t, "flush chain %s\ntable inet t { chain c {\n%s\n}; }", input, strings.Join(rules, "\n"))
+}
+
+func TestRealServerAReloadedTableIsNotOurs(t *testing.T) {
+	w := world(t, "")
+	others := []string{`udp dport 1 drop comment "A"`, `udp dport 2 drop comment "theirs"`, `udp dport 3 drop`}
+	w.Up(w.Spec("A B C"))
+	ours := w.Rows()
+	reload(t, others...)
+	require.Equal(t, ours[0].ID, w.Rows()[0].ID)
+	require.ErrorContains(t, w.Try(t.Context(), w.Spec("A B C")), "adopt")
+	w.Destroy()
+	require.Equal(t, others, listed(t, input))
+
+	// That holds too if the table is loaded between our read and our write.
+	reload(t)
+	w.Up(w.Spec("B C"))
+	w.OnWrite(func(write int) fake.Fault {
+		if write == 0 {
+			reload(t, others...)
+		}
+		return fake.None
+	})
+	w.Up(w.Spec("C"))
+	require.Equal(t, others, listed(t, input)[:3])
+
+	// Our own rules are ours again, as after a reboot.
+	w.Before(nil)
+	reload(t, `udp dport 53 accept comment "C"`, others[1])
+	require.False(t, w.Refresh(w.Spec("C")))
+	w.Destroy()
+	require.Equal(t, others[1:2], listed(t, input))
+}
+
+func TestRealServerAMovedRuleIsNotTakenForItsForeignTwin(t *testing.T) {
+	w := world(t, "")
+	w.Up(w.Spec("A B C"))
+	byHand(t, `insert rule %s udp dport 53 accept comment "A"`, input)
+	twin := w.Rows()[0]
+	require.Equal(t, 1, up(t, w, w.Spec("B C A")))
+	w.Destroy()
+	require.Equal(t, []fake.Row{twin}, w.Rows())
+}
+
+// underTraffic sends packets for as long as do runs, and requires their verdicts.
+func underTraffic(t *testing.T, verdicts map[packet]string, do func()) {
+	pr, done := newProber(t), make(chan struct{})
+	var sent int
+	var wrong []string
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		for {
+			for p, want := range verdicts {
+				if got := pr.verdict(p); got != want {
+					wrong = append(wrong, fmt.Sprintf("%+v: %s", p, got))
+				}
+				sent++
+			}
+			select {
+			case <-done:
+				return
+			case <-time.After(time.Millisecond):
+			}
+		}
+	}()
+	defer func() {
+		close(done)
+		<-finished
+		t.Logf("%d packets", sent)
+		require.Empty(t, wrong)
+	}()
+	do()
+}
+
+// guarded has rules whose order among each other decides no verdict, though each one's absence does.
+func guarded() (list []string, verdicts map[packet]string) {
+	verdicts = map[packet]string{udp("10.0.0.99", 53): "accept", udp("10.0.0.99", 54): "drop"}
+	for i := range 6 {
+		src := fmt.Sprint("10.0.0.", i+1)
+		list, verdicts[udp(src, 53)] = append(list, "ip saddr "+src+" counter drop"), "drop"
+	}
+	return list, verdicts
+}
+
+func TestRealServerNoPacketSlipsThroughAReorder(t *testing.T) {
+	w, rng := world(t, ""), rand.New(rand.NewPCG(7, 8))
+	list, verdicts := guarded()
+	spec := func() program.Spec {
+		return rules(append(slices.Clone(list), "udp dport 53 accept", "meta l4proto udp drop")...)
+	}
+	w.Up(spec())
+	underTraffic(t, verdicts, func() {
+		for range 100 {
+			for was := slices.Clone(list); slices.Equal(was, list); {
+				rng.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+			}
+			require.NoError(t, w.Try(t.Context(), spec()))
+			require.Equal(t, list, listed(t, input, "-s")[:len(list)])
+		}
+	})
+}
+
+// BenchmarkRealServerMove reports the time of one update as a multiple of one listing by nft.
+func BenchmarkRealServerMove(b *testing.B) {
+	load(b, emptyTable)
+	w, values := stackOf(b, local, nil), make([]value.Object, 10_000)
+	for i := range values {
+		values[i] = commented(fmt.Sprintf("ip saddr 10.0.%d.%d/32 tcp dport ssh counter accept", i/256, i%256), fmt.Sprint("r", i))
+	}
+	require.NoError(b, w.Try(b.Context(), targettest.Owning(values...)))
+	var listing, moving time.Duration
+	for b.Loop() {
+		values = append(values[1:], values[0])
+		start := time.Now()
+		run(b, "", "nft", "-j", "list chain "+input)
+		listing += time.Since(start)
+		require.Equal(b, 1, transactions(b, func() {
+			start = time.Now()
+			require.NoError(b, w.Try(b.Context(), targettest.Owning(values...)))
+			moving += time.Since(start)
+		}))
+	}
+	b.ReportMetric(float64(moving.Nanoseconds())/float64(b.N), "ns/op")
+	b.ReportMetric(moving.Seconds()/listing.Seconds(), "listings/op")
+}

@@ -1,0 +1,190 @@
+package nftables
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+)
+
+// table is what `nft -j list table` prints.
+type table struct {
+	handle uint64
+	chains map[string]*chainInfo
+	// sets holds the named sets and maps.
+	sets map[string]*namedSet
+	// objects holds the sets, maps, counters and the like, without their elements.
+	objects []object
+}
+
+type chainInfo struct {
+	Name     string `json:"name"`
+	Type     string `json:"type"`
+	Hook     string `json:"hook"` // "" for a chain that is only jumped to
+	Priority int    `json:"prio"`
+	Policy   string `json:"policy"`
+
+	rules []*rule
+}
+
+type rule struct {
+	Chain   string  `json:"chain"`
+	Handle  uint64  `json:"handle"`
+	Comment *string `json:"comment"`
+	// Statements stays undecoded until it is needed, which for most rules is never.
+	Statements json.RawMessage `json:"expr"`
+
+	// text is the rule in nft's normal form, without its comment and its counts.
+	text string
+}
+
+type namedSet struct {
+	Flags      json.RawMessage `json:"flags"`
+	Statements json.RawMessage `json:"stmt"`
+	Elements   json.RawMessage `json:"elem"`
+}
+
+// object is the declaration of something that a rule may name.
+type object struct {
+	kind, name string
+	fields     map[string]json.RawMessage
+}
+
+func (r *rule) id() string { return strconv.FormatUint(r.Handle, 10) }
+
+func (r *rule) comment() string {
+	if r.Comment == nil {
+		return ""
+	}
+	return *r.Comment
+}
+
+// fromIptables reports whether the rule uses an extension of iptables, whose
+// parameters nft can neither list nor write.
+func (r *rule) fromIptables() bool { return bytes.Contains(r.Statements, []byte(`{"xt":`)) }
+
+// parseTable reads nft's JSON for one table, or for one chain of it.
+func parseTable(listing []byte) (*table, error) {
+	var doc struct {
+		Entries []map[string]json.RawMessage `json:"nftables"`
+	}
+	if err := json.Unmarshal(listing, &doc); err != nil {
+		return nil, fmt.Errorf("nft's listing is not the JSON that was asked for: %w", err)
+	}
+	t := &table{chains: map[string]*chainInfo{}, sets: map[string]*namedSet{}}
+	for _, entry := range doc.Entries {
+		for kind, body := range entry {
+			if err := t.add(kind, body); err != nil {
+				return nil, fmt.Errorf("a %s in nft's listing: %w", kind, err)
+			}
+		}
+	}
+	return t, nil
+}
+
+func (t *table) add(kind string, body json.RawMessage) error {
+	switch kind {
+	case "metainfo":
+		return nil
+	case "table":
+		var info struct {
+			Handle uint64 `json:"handle"`
+		}
+		err := json.Unmarshal(body, &info)
+		t.handle = info.Handle
+		return err
+	case "chain":
+		info := &chainInfo{}
+		err := json.Unmarshal(body, info)
+		t.chains[info.Name] = info
+		return err
+	case "rule":
+		return t.addRule(body)
+	default:
+		return t.addObject(kind, body)
+	}
+}
+
+func (t *table) addRule(body json.RawMessage) error {
+	r := &rule{}
+	if err := json.Unmarshal(body, r); err != nil {
+		return err
+	}
+	owner := t.chains[r.Chain]
+	switch {
+	case owner == nil:
+		return errors.New("its chain is not listed")
+	case r.Handle == 0:
+		// To nft, deleting the rule with handle 0 means emptying the chain.
+		return errors.New("it has no handle")
+	}
+	owner.rules = append(owner.rules, r)
+	return nil
+}
+
+func (t *table) addObject(kind string, body json.RawMessage) error {
+	o := object{kind: kind}
+	if err := json.Unmarshal(body, &o.fields); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(o.fields["name"], &o.name); err != nil {
+		return err
+	}
+	if kind == "set" || kind == "map" {
+		t.sets[o.name] = &namedSet{Flags: o.fields["flags"], Statements: o.fields["stmt"], Elements: o.fields["elem"]}
+	}
+	delete(o.fields, "elem")
+	delete(o.fields, "handle")
+	t.objects = append(t.objects, o)
+	return nil
+}
+
+// readTexts gives each rule its text from the output of `nft -a -s list chain`.
+//
+// That output prints comments raw, so a comment can look like further rules. The
+// JSON is therefore the authority: it says how each rule's line must end, and the
+// text is cut at those ends. If they do not fit, the chain changed between the two.
+func (c *chainInfo) readTexts(listing string) error {
+	const indent, end = "\t\t", "\t}\n}\n"
+	mismatch := fmt.Errorf("nft's two listings of the chain do not agree: %w", target.ErrStale)
+	header := chainHeader.FindStringIndex(listing)
+	if header == nil {
+		return mismatch
+	}
+	rest := listing[header[1]:]
+	for _, r := range c.rules {
+		suffix := " # handle " + r.id() + "\n"
+		if r.Comment != nil {
+			suffix = `comment "` + *r.Comment + `"` + suffix
+		}
+		line, after, found := strings.Cut(rest, suffix)
+		if !found || !strings.HasPrefix(line, indent) || strings.Contains(withoutStrings(line), "# handle ") {
+			return mismatch
+		}
+		r.text, rest = normalForm(line), after
+	}
+	if rest != end {
+		return mismatch
+	}
+	return nil
+}
+
+var (
+	chainHeader = regexp.MustCompile(`(?m)^\tchain \S+ \{ # handle \d+\n(\t\tcomment "[^"]*"\n)?(\t\ttype \w+ hook .*\n)?`)
+	loneElement = regexp.MustCompile(`\{ ([0-9a-f.:]+[-/][0-9a-f.:]+) \}`)
+)
+
+// normalForm finishes what nft leaves undone. It merges { 1-5, 6-9 } into { 1-9 },
+// but lists that as 1-9 once it is written again.
+func normalForm(listed string) string {
+	listed = strings.TrimSpace(listed)
+	if !strings.Contains(listed, "{") {
+		return listed
+	}
+	return outsideStrings(listed, func(part string) string { return loneElement.ReplaceAllString(part, "$1") })
+}

@@ -1,0 +1,118 @@
+//go:build servers && linux
+
+package nftables_test
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host/hosttest"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/nftables"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
+
+// The chain of most tests. It has a hook, so that packets reach it.
+const (
+	input      = "inet t c"
+	emptyTable = "table inet t { chain c { type filter hook input priority 0; }; }\n"
+)
+
+var local = nftables.Spec{Family: "inet", Table: "t", Chain: "c"}
+
+func TestRealServerSuite(t *testing.T) {
+	targettest.Run(t, harness(local, nil))
+}
+
+func TestRealServerSuiteOverSSH(t *testing.T) {
+	server := hosttest.Start(t)
+	spec := local
+	spec.SSH = server.SSH()
+	targettest.Run(t, harness(spec, server.Pool()))
+}
+
+// harness declares each rule in a spelling that nft does not list.
+func harness(spec nftables.Spec, pool *host.Pool) targettest.Harness {
+	return targettest.Harness{
+		Start: func(t testing.TB) (targettest.Backend, func() target.Target) {
+			load(t, emptyTable)
+			return targettest.Local(kernel{t}, func() target.Target { return open(t, spec, pool) })
+		},
+		Value: func(name string, rev int) value.Object {
+			return commented("udp dport domain "+[]string{"accept", "drop"}[rev], name)
+		},
+		Rev: func(row fake.Row) int { return strings.Count(value.Text(row.Value["rule"]), "drop") },
+	}
+}
+
+func open(t testing.TB, spec nftables.Spec, pool *host.Pool) target.Target {
+	chain, faults := nftables.New(spec, pool)
+	require.Empty(t, faults)
+	return chain
+}
+
+func commented(rule, comment string) value.Object {
+	return value.Object{"rule": rule, "comment": comment}
+}
+
+// kernel is the real chain, read and changed without the code under test.
+type kernel struct{ t testing.TB }
+
+func (k kernel) Rows() (rows []fake.Row) {
+	for _, r := range liveRules(k.t, input) {
+		rule := "udp dport 53 accept"
+		if strings.Contains(string(r.Expr), `"drop"`) {
+			rule = "udp dport 53 drop"
+		}
+		rows = append(rows, fake.Row{ID: strconv.Itoa(r.Handle), Name: r.Comment, Value: commented(rule, r.Comment)})
+	}
+	return rows
+}
+
+func spelled(v value.Object) string { return fmt.Sprintf("%s comment %q", v["rule"], v["comment"]) }
+
+func (k kernel) Add(values ...value.Object) {
+	for _, v := range values {
+		byHand(k.t, "add rule %s %s", input, spelled(v))
+	}
+}
+
+// Change keeps the handles of the rules at the end that are still in order, and makes
+// the others again above them.
+func (k kernel) Change(edit func([]fake.Row) []fake.Row) {
+	before := k.Rows()
+	after, commands := edit(slices.Clone(before)), []string{}
+	place, stays, bound := "add rule "+input, map[string]bool{}, len(before)
+	places := make([]string, len(after))
+	for i, row := range slices.Backward(after) {
+		at := slices.IndexFunc(before[:bound], func(was fake.Row) bool { return was.ID == row.ID })
+		switch {
+		case at < 0:
+			places[i] = place
+		case !value.Equal(before[at].Value, row.Value):
+			places[i] = "replace rule " + input + " handle " + row.ID
+		}
+		if at >= 0 {
+			place, stays[row.ID], bound = "insert rule "+input+" handle "+row.ID, true, at
+		}
+	}
+	for i, row := range after {
+		if places[i] != "" {
+			commands = append(commands, places[i]+" "+spelled(row.Value))
+		}
+	}
+	for _, row := range before {
+		if !stays[row.ID] {
+			commands = append(commands, "delete rule "+input+" handle "+row.ID)
+		}
+	}
+	byHand(k.t, "%s", strings.Join(commands, "\n"))
+}
