@@ -70,7 +70,7 @@ test-race:
 
 # Needs caddy and gitea on PATH, the Debian packages that .ci/run names, and root or sudo without a password.
 test-servers: build tools
-	go test -tags servers -count 1 -timeout 20m -run RealServer ./provider/...
+	go test -tags servers -count 1 -timeout 20m -run 'RealServer|OtherLayoutsOverSSH' ./provider/...
 
 # Needs Node 22, Python, a JDK with Maven, golangci-lint and goreleaser on PATH.
 # TESTFLAGS=-all-platforms builds the release for all six platforms.

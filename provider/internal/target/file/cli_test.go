@@ -1,0 +1,85 @@
+//go:build linux
+
+package file_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/clitest"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host/hosttest"
+)
+
+func lineItems(lines ...string) []clitest.Map {
+	items := []clitest.Map{}
+	for _, line := range lines {
+		items = append(items, clitest.Map{"value": clitest.Map{"line": line}})
+	}
+	return items
+}
+
+func sshInput(login hosttest.Login, sudo bool) clitest.Map {
+	spec := login.SSH()
+	return clitest.Map{"host": spec.Host, "port": spec.Port, "user": spec.User, "sudo": sudo}
+}
+
+func TestCLIImportOfABlockOverSSH(t *testing.T) {
+	t.Parallel()
+	s, server := clitest.New(t), hosttest.Start(t)
+	path := filepath.Join(server.Home, "hosts")
+	require.NoError(t, os.WriteFile(path, []byte("f\n# BEGIN\nA\nB\n# END\ng\n"), 0o600))
+	s.Config(map[string]string{"ordered:sshPrivateKey": server.UserKey.Text, "ordered:sshKnownHosts": server.Config().KnownHosts})
+
+	code := s.Import("file:hosts?begin=%23 BEGIN&end=%23 END&reload=touch&reload=reloaded&ssh=tester@" + server.Address.String() + "&sudo=true")
+	s.Preview("--expect-no-changes")
+	require.NoFileExists(t, filepath.Join(server.Home, "reloaded"))
+
+	s.Program("name: test\nruntime: yaml\n" + strings.ReplaceAll(code, ": B\n", ": C\n"))
+	s.Up()
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, "f\n# BEGIN\nA\nC\n# END\ng\n", string(content))
+	require.FileExists(t, filepath.Join(server.Home, "reloaded"))
+	require.NotContains(t, s.Export(), strings.Split(server.UserKey.Text, "\n")[2], "the key is a secret")
+}
+
+// A run that is killed saves no state, so only the flag beside the file can tell the next one.
+func TestCLIFinishesTheReloadOfAKilledRun(t *testing.T) {
+	t.Parallel()
+	s := clitest.New(t)
+	s.Write("reload.sh", `if [ -e stall ]; then echo $PPID $$ >pids; mv pids stalled; exec sleep 60; fi; cp rules.txt loaded`)
+	s.List(clitest.Map{"items": lineItems("A"), "target": clitest.Map{"file": clitest.Map{"path": "rules.txt", "reload": []string{"sh", "reload.sh"}}}})
+	s.Write("stall", "")
+	up := s.Command("up", "--yes", "--skip-preview")
+	require.NoError(t, up.Start())
+	require.Eventually(t, func() bool { _, err := os.Stat(filepath.Join(s.Dir, "stalled")); return err == nil }, 2*time.Minute, 20*time.Millisecond)
+	var provider, command int
+	_, err := fmt.Sscan(s.Read("stalled"), &provider, &command)
+	require.NoError(t, err)
+	require.NoError(t, syscall.Kill(provider, syscall.SIGKILL))
+	require.NoError(t, syscall.Kill(command, syscall.SIGKILL))
+	require.Error(t, up.Wait())
+	require.Equal(t, "A\n", s.Read("rules.txt"))
+
+	require.NoError(t, os.Remove(filepath.Join(s.Dir, "stall")))
+	s.Up()
+	require.Equal(t, "A\n", s.Read("loaded"))
+	require.NoFileExists(t, filepath.Join(s.Dir, ".rules.txt.ordered-reload"))
+}
+
+func TestCLIRelativePathStartsAtMain(t *testing.T) {
+	t.Parallel()
+	s := clitest.New(t)
+	require.NoError(t, os.Mkdir(filepath.Join(s.Dir, "src"), 0o700))
+	s.Program("name: test\nruntime: yaml\nmain: src/\n")
+	s.Write("src/Main.yaml", "resources: {list: {type: 'ordered:Collection', properties: {target: {file: {path: rules.txt}}, items: [{value: {line: A}}]}}}")
+	require.Contains(t, s.Up(), "src/rules.txt does not exist, and will be made")
+	require.Equal(t, "A\n", s.Read("src/rules.txt"))
+}
