@@ -1,5 +1,5 @@
 name: demo
-description: Keeps three lines in order in a file that others write to as well.
+description: Keeps two rules in order in a pg_hba.conf that another team writes to as well.
 runtime: yaml
 
 resources:
@@ -7,9 +7,10 @@ resources:
     type: ordered:Collection
     properties:
       target:
-        file: { path: rules.txt }
-      placement: { position: before, anchor: { name: deny all } }
+        file: { path: pg_hba.conf, format: pgHba }
+      placement: { position: last }
       items:
-        - value: { line: deny 10.0.9.0/24 }
-        - value: { line: allow 10.0.0.0/16 }
-        - value: { line: allow 192.168.1.7 }
+        - { key: block-lab, value: { type: host, database: all, user: all, address: 10.0.9.0/24, method: reject } }
+        - { key: shop, value: { type: host, database: shop, user: app, address: 10.0.0.0/16, method: scram-sha-256 } }
+      expect:
+        - { name: lab stays out, request: { address: 10.0.9.0/24 }, verdict: deny }

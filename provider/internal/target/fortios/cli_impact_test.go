@@ -1,0 +1,51 @@
+package fortios_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/clitest"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/fortios/fortiosfake"
+)
+
+var labStaysOut = object{"expect": []object{{"name": "lab stays out", "request": object{"src": "10.0.9.0/24"}, "verdict": "deny"}}}
+
+func TestCLIASwapThatLetsTheLabInIsCaught(t *testing.T) {
+	r := newRig(t, fortiosfake.Options{Objects: office})
+	r.declare(clitest.Values(blockLab, web), labStaysOut)
+	r.Up()
+	r.Take()
+
+	r.declare(clitest.Values(web, blockLab))
+	out := r.Preview()
+	assert.Contains(t, out, "impact: 1 opened")
+	assert.Contains(t, out, `deny -> allow  tcp 10.0.9.1 -> 10.2.0.1:443  was "block-lab", now "web"`)
+
+	r.declare(clitest.Values(web, blockLab), labStaysOut)
+	for _, out := range []string{r.Fails("preview"), r.UpFails()} {
+		assert.Contains(t, out, `expect[0] "lab stays out" would not hold: tcp 10.0.9.1 -> 10.2.0.1:443 gets allow from "web"`)
+	}
+	require.Zero(t, r.Take().Writes())
+}
+
+func TestCLIACollectionThatOnlyWatches(t *testing.T) {
+	r := newRig(t, fortiosfake.Options{Objects: office})
+	r.Add(blockLab)
+	r.declare([]object{}, labStaysOut)
+	r.Up()
+
+	r.Add(web)
+	r.Change(func(rows []fake.Row) []fake.Row { return fake.Moved(rows, 1, 0) })
+	out := r.Fails("preview", "--refresh", "--expect-no-changes")
+	assert.Contains(t, out, `"lab stays out" does not hold: tcp 10.0.9.1 -> 10.2.0.1:443 gets allow from the foreign item "web"`)
+	r.Refresh()
+	assert.Contains(t, r.UpFails(), "does not hold")
+
+	r.Change(func(rows []fake.Row) []fake.Row { return fake.Moved(rows, 1, 0) })
+	r.Refresh()
+	r.Run("preview", "--expect-no-changes")
+	require.Zero(t, r.Take().Writes())
+}
