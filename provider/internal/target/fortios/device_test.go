@@ -1,6 +1,7 @@
 package fortios_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -97,4 +98,15 @@ func TestAnUnknownFieldStopsAnAdoptionButIsNeverReset(t *testing.T) {
 	require.Equal(t, 1, w.Up(targettest.Owning(route)).Writes())
 	w.Destroy()
 	require.Equal(t, before, d.Rows())
+}
+
+func TestAnUpdateOf100PoliciesReadsAtMostFiveTimes(t *testing.T) {
+	t.Parallel()
+	w, d := world(t, fortiosfake.Options{VIPs: []string{"web"}})
+	all := policies(strings.Join(targettest.Series("R", 100), " "))
+	d.Add(all[1:]...)
+	require.NoError(t, w.Try(t.Context(), targettest.Owning(all...)))
+	traffic := w.Take()
+	require.Equal(t, 2, traffic.Writes())
+	require.LessOrEqual(t, traffic.Requests-traffic.Writes(), 5, d.Calls())
 }
