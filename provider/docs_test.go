@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -121,6 +122,8 @@ func TestDemoIsAsTheREADMESays(t *testing.T) {
 	t.Parallel()
 	out, err := exec.CommandContext(t.Context(), "sh", path.Join(clitest.Root(), "examples/demo/run.sh")).CombinedOutput()
 	require.NoError(t, err, "%s", out)
+	// The CLI indents what a provider says.
+	out = bytes.ReplaceAll(out, []byte("\n    "), []byte("\n"))
 	shown := map[string]string{"yaml": texts(t, "examples/demo/Pulumi.yaml")["examples/demo/Pulumi.yaml"], "text": string(out)}
 	for _, block := range codeBlock.FindAllStringSubmatch(texts(t, "README.md")["README.md"], -1) {
 		if block[1] != "sh" {

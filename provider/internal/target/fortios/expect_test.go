@@ -27,7 +27,7 @@ func TestTheWordsOfImpact(t *testing.T) {
 	w, _ := world(t, ff.Options{Objects: append([]ff.Object{ff.NewObject("firewall.schedule/recurring", "nights", nil)}, office...)})
 	w.Up(targettest.Owning(blockLab, web))
 	for want, values := range map[string][]object{
-		"impact: none; every request keeps its verdict": {with(blockLab, object{"comments": "ticket 7"}), web},
+		"impact: none; every request keeps its verdict":                                                             {with(blockLab, object{"comments": "ticket 7"}), web},
 		"impact: 1 closed\n  allow -> deny  tcp 198.51.100.1 -> 10.2.0.1:443  was \"web\", now the default verdict": {blockLab},
 		"impact: 1 closed\n  allow -> deny  tcp 198.51.100.1 -> 10.2.0.1:443  still decided by \"web\"":             {blockLab, with(web, object{"action": "deny"})},
 		"impact: 1 possibly opened\n  deny -> allow  tcp 10.0.9.1 -> 10.2.0.1:443  was \"block-lab\", now \"web\" " +

@@ -16,7 +16,6 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/httpapi"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/firstmatch"
@@ -90,7 +89,7 @@ func TestRealServerCaddyAnswersAsTheImpactSays(t *testing.T) {
 		}
 		plan := w.Preview(spec)
 		name := func(d engine.Decider) string {
-			if d.Item == index.None {
+			if d.Item < 0 {
 				return ""
 			}
 			return plan.FinalName(d.Item)
