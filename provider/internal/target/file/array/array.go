@@ -125,6 +125,8 @@ func (d *Document) follow(pointer value.Path) ([]*node, error) {
 	for depth := 0; ; depth++ {
 		at := path[depth]
 		switch {
+		case d.lacksColon(at):
+			return nil, d.errorAt(at.start, "the key %q has no colon after it; add one", pointer[depth-1])
 		case at.kind == null:
 			return path, nil
 		case at.kind == alias:
@@ -276,8 +278,8 @@ func (d *Document) With(rows []target.Row, note string) ([]byte, error) {
 // verify parses a changed file, and explains why it is not what was meant.
 func (d *Document) verify(data []byte, rows []target.Row, wanted []any) error {
 	after, err := d.format.Parse(data)
-	if errors.Is(err, value.ErrTooDeep) {
-		return err
+	if errors.Is(err, errYAMLTooLarge) {
+		return fmt.Errorf("it would be %w", err)
 	}
 	parsed := err == nil || errors.Is(err, target.ErrNotFound)
 	if parsed && value.Equal(after.elements, wanted) && sameOutside(d, after) {

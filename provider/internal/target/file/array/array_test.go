@@ -163,12 +163,12 @@ func TestAnEmptiedListLooksAsItDid(t *testing.T) {
 		texts  []string
 	}{
 		{inYAML, []string{
-			"l: []\n", "l:\n", "l:", "l: ~ # c\nm: 1\n", "l:   [ ]\n", "l: null\n", "l: [\n]\n", "l:\n  []\n", "m: 1\n", "m: 1", "{m: 1}\n", "{}\n", "{l: }", "", "# c\n", "---\n",
+			"l: []\n", "l:\n", "l:", "l: ~ # c\nm: 1\n", "l:   [ ]\n", "l: null\n", "l: [\n]\n", "l:\n  []\n", "m: 1\n", "m: 1", "m:\n! n: 1\n", "~\r\n---\n", "{m: 1}\n", "{}\n", "{l: }", "", "# c\n", "---\n",
 			"l: &a []\n", "l:\n  # - old\n", "l: []\n      # deep\nm: 1\n", "l: [ # c\n]\n", "---\n# c\n---\nl: [1]\n",
 		}},
 		{at(inYAML, "a", "b", "l"), []string{"a:\n", "a:\n  # c\nz: 1\n", "a: {}\n", "a:\n  b:\n    c: 1\n    # d\n", "z: |\n  text\n"}},
 		{at(inYAML), []string{"", "[]\n", "# c\n", "---\n", "--- []\n", "~\n"}},
-		{inJSON, []string{`{"l":null}`, `{"l": [ ]}`, "{\"l\": [\n]}", `{}`, `{ }`, "{\n  \"m\": 1 // c\n}\n", `{"l": [ /* c */ ]}`, "{\"l\": [\n // c\n]}", `{"m":1,}`}},
+		{inJSON, []string{`{"l":null}`, `{"l": [ ]}`, "{\"l\": [\n]}", `{}`, `{ }`, "{\n  \"m\": 1 // c\n}\n", `{"l": [ /* c */ ]}`, "{\"l\": [\n // c\n]}", `{"m":1,}`, "{/*\n*/\"m\":1 // c\n}"}},
 	} {
 		for _, text := range c.texts {
 			doc := parse(t, c.format, text)
@@ -266,10 +266,12 @@ func TestRefusalsNameTheLine(t *testing.T) {
 		"Latin-1":               {inYAML, "l: []\n# caf\xe9\n", "", "line 2: not UTF-8"},
 		"a lone CR":             {inYAML, "l:\r- a\r", "", "line 1: holds a line break other than"},
 		"a key twice":           {inYAML, "l: []\nl: []\n", "", `line 2: the key "l" is there twice`},
+		"a key with no colon":   {inYAML, "{l}", "", `line 1: the key "l" has no colon`},
 		"no array":              {inYAML, "\nl: {}\n", "", "line 2: target.file.pointer does not lead to an array"},
 		"too few documents":     {third, "l: []\n---\nl: []\n", "", "has no document 2"},
 		"an alias of itself":    {inYAML, "l:\n- &a [*a]\n", "", "line 2: nested deeper than the limit"},
 		"a billion aliases":     {inYAML, bomb + "l: [*a30]\n", "", "line 32: the aliases in the list expand past the limit"},
+		"a huge file":           {inYAML, strings.Repeat("#", 32<<20+1), "", "limit of 32 MiB"},
 		"JSON, a lone comma":    {inJSON, "{\n\"l\": [,]}", "", "line 2: not valid JSON"},
 		"JSON, an open comment": {inJSON, "{\"l\": []}\n/* c", "", "line 2: not valid JSON"},
 		"JSON, a deep nest":     {inJSON, strings.Repeat("[", 1<<20), "", "line 1: not valid JSON"},

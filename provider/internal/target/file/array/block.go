@@ -130,7 +130,7 @@ func (e *editor) canExpand(n *node) bool {
 	case !e.isYAML, n.yaml.Style&yaml.TaggedStyle != 0, hasBreak(e.text[n.lead:n.end]):
 		return false
 	case n.parent == nil:
-		return n.start == n.end || n.body == e.lineStart(n.body) && n.start == n.body && hasBreak(e.text[n.end:n.end+1])
+		return n.start == n.end || n.body == e.lineStart(n.body) && n.start == n.body && strings.HasPrefix(e.text[n.end:], e.newline)
 	default:
 		return n.parent.block && n.parent.kind == object && e.text[n.lead-1] != ' ' && !hasBreak(e.text[n.lead-1:n.lead])
 	}

@@ -225,18 +225,22 @@ func (e *editor) replace(n *node, v any) patch {
 	if n.block {
 		return e.collapse(n, spaced(n, text))
 	}
-	if n.yaml.Anchor != "" {
+	start := n.start
+	switch {
+	case n.yaml.Style&yaml.TaggedStyle == 0 && n.body < n.end:
+		start = n.body
+	case n.yaml.Anchor != "": // a tag goes with the old value, but the anchor stays
 		text = "&" + n.yaml.Anchor + " " + text
 	}
 	if n.start == n.end && n.parent != nil {
 		text = " " + text
-		if n.parent.kind == object && e.text[n.start-1] != ':' {
-			text = ":" + text // as for the key in {key}
+		if e.lacksColon(n) {
+			text = ":" + text
 		}
 	}
 	if n.yaml.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		comment := strings.TrimLeft(e.text[n.body:e.nextLine(n.body)], "|>+-123456789")
 		text += strings.TrimRight(comment, space)
 	}
-	return patch{n.start, n.end, text}
+	return patch{start, n.end, text}
 }

@@ -120,29 +120,37 @@ func startsWithBreak(text string) bool { return text != "" && isBreak(text) }
 // flow is a collection in brackets, taken apart.
 type flow struct {
 	*editor
+	bracket int // the offset of the opening one
 	members []member
 	// separators has one for each member, before it, and one before the closing bracket.
 	separators []separator
-	outer      string // a line break and the indentation of the brackets
-	inner      string // a line break and the indentation of the members
 }
 
 func (e *editor) newFlow(n *node) *flow {
-	f := &flow{editor: e, members: e.members(n), outer: e.newline + e.indentAt(n.body)}
-	f.inner = f.outer + e.unit
+	f := &flow{editor: e, bracket: n.body, members: e.members(n)}
 	at := n.body + 1
 	for i, m := range f.members {
 		f.separators = append(f.separators, parseSeparator(e.text[at:m.start], i == 0))
 		at = m.value.end
 	}
 	f.separators = append(f.separators, parseSeparator(e.text[at:n.end-1], len(f.members) == 0))
-	if len(f.members) > 0 && f.separators[0].endsLine {
-		f.inner = e.newline + e.indentAt(f.members[0].start)
-	}
-	if e.isYAML {
-		f.outer = f.inner // strict parsers want the bracket indented too
-	}
 	return f
+}
+
+// inner returns a line break and the indentation of the members.
+func (f *flow) inner() string {
+	if len(f.members) > 0 && f.separators[0].endsLine {
+		return f.newline + f.indentAt(f.members[0].start)
+	}
+	return f.newline + f.indentAt(f.bracket) + f.unit
+}
+
+// outer returns a line break and the indentation of the closing bracket.
+func (f *flow) outer() string {
+	if f.isYAML {
+		return f.inner() // strict parsers want the bracket indented too
+	}
+	return f.newline + f.indentAt(f.bracket)
 }
 
 // leadOf returns the lead of an old member when it is not the first.
@@ -171,7 +179,7 @@ func (f *flow) leads(parts []part) []spacing {
 		leads[i] = lead
 	}
 	// Comments on lines of their own stay on them.
-	if len(parts) > 0 && (parts[0].from == added || !hasBreak(f.separators[parts[0].from].above)) {
+	if len(parts) > 0 && (parts[0].from == added || !slices.ContainsFunc(tokens(f.separators[parts[0].from].above), isBreak)) {
 		leads[0] = f.separators[0].lead
 	}
 	return leads
@@ -202,10 +210,10 @@ func (f *flow) openEmpty() (closing spacing) {
 	case isBlank(inside) && (f.isYAML || f.unit == ""):
 		*s = separator{}
 	case isBlank(inside):
-		*s = separator{endsLine: true, lead: spacing{after: f.inner}}
-		closing.after = f.outer
+		*s = separator{endsLine: true, lead: spacing{after: f.inner()}}
+		closing.after = f.outer()
 	case s.endsLine:
-		closing, s.lead = s.rest, spacing{after: f.inner}
+		closing, s.lead = s.rest, spacing{after: f.inner()}
 	default: // comments that a deleted member would leave, as they stand before it
 		*s = separator{remark: spacing{after: inside}}
 	}
@@ -248,13 +256,14 @@ func (e *editor) spliceFlow(n *node, parts []part) patch {
 // comma among them if one is wanted.
 func (f *flow) between(previous separator, gap string, lead spacing, comma, ownPlace bool) string {
 	if gap != "" && previous.needsBreak() && !startsWithBreak(gap) {
-		gap = f.inner + gap
+		gap = f.inner() + gap
 	}
 	mustBreak := gap == "" && previous.needsBreak() || hasBreak(gap) && !ownPlace
 	if mustBreak && !startsWithBreak(lead.spelled(true)) && !startsWithBreak(lead.spelled(false)) {
-		lead = spacing{after: f.inner}
+		lead = spacing{after: f.inner()}
 	}
-	inLead := comma && lead.comma && (!previous.remark.comma || !previous.needsBreak())
+	afterComment := gap != "" && !hasBreak(lead.before)
+	inLead := comma && lead.comma && (!previous.remark.comma || !previous.needsBreak() || afterComment)
 	return previous.remark.spelled(comma && !inLead) + gap + lead.spelled(inLead)
 }
 
@@ -264,13 +273,13 @@ func (f *flow) close(previous separator, gap string, closing spacing, comma bool
 	text := previous.remark.spelled(comma && !inClosing)
 	if gap != "" {
 		if endsInLineComment(text) && !startsWithBreak(gap) {
-			text += f.inner
+			text += f.inner()
 		}
 		text += gap
 	}
 	end := closing.spelled(inClosing)
 	if endsInLineComment(text) && !startsWithBreak(end) {
-		text += f.outer
+		text += f.outer()
 	}
 	return text + end
 }

@@ -87,6 +87,11 @@ func (e *editor) decoder() func(*node) (v any, exact bool, err error) {
 	}
 }
 
+// lacksColon reports whether a node is the absent value of a YAML key, as in {key}.
+func (e *editor) lacksColon(n *node) bool {
+	return n.start == n.end && n.parent != nil && n.parent.kind == object && !strings.HasSuffix(e.text[:n.start], ":")
+}
+
 // patch replaces a range of the text.
 type patch struct {
 	start, end int

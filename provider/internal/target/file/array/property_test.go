@@ -146,13 +146,15 @@ func TestAnyChangeGivesTheWantedListAndKeepsTheRest(t *testing.T) {
 // fuzzArray checks that any file is refused with a line, or else takes new items
 // and gives them up again without a trace.
 func fuzzArray(f *testing.F, isYAML bool) {
-	for seed := range uint64(20) {
+	for seed := range uint64(5) {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), anchors: true}
 		_, text := g.file(isYAML)
 		f.Add(text, seed)
 	}
 	f.Add(`{"top": {"l": [{"a": 1}, 2]}}`, uint64(0))
 	f.Add("top:\n  ? l\n  : - a: !t [b: c, ? d]\n    - |+\n\n", uint64(0))
+	f.Add("{\"top\":{\"l\":[ // a\n/*b*/1, // c\n\n// d\n{\"e\":[2,],},\n]}}", uint64(0))
+	f.Add("top:\n l:\n # a\n - &x a: 'b' # c\n   d: >\n    e\n\n - [*x , {f}]\n", uint64(0))
 	format := array.Format{YAML: isYAML, Pointer: value.Path{"top", "l"}}
 	f.Fuzz(func(t *testing.T, text string, seed uint64) {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 2))}

@@ -14,11 +14,20 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 )
 
+// maxYAMLBytes is below the limit for other files, because the parsed form of YAML
+// takes about a hundred times the memory of its text.
+const maxYAMLBytes = 32 << 20
+
+var errYAMLTooLarge = fmt.Errorf("larger than the limit of %d MiB for YAML; split the file", maxYAMLBytes>>20)
+
 // version12 finds a directive that the parser refuses, although it reads YAML 1.2.
 var version12 = regexp.MustCompile(`(?m)^(%YAML[ \t]+1\.)2\b`)
 
 func parseYAML(text string, f Format) (editor, error) {
 	e := editor{isYAML: true, text: text, newline: newlineOf(text), first: f.NameField}
+	if len(text) > maxYAMLBytes {
+		return e, errYAMLTooLarge
+	}
 	if err := e.checkCharacters(); err != nil {
 		return e, err
 	}
@@ -179,7 +188,7 @@ func (l *locator) locate(y *yaml.Node, parent *node, after int) *node {
 func (l *locator) pastProperties(y *yaml.Node, at int) int {
 	anchored := y.Anchor != ""
 	// The parser does not report the tag "!", which only a scalar has a use for.
-	tagged := y.Style&yaml.TaggedStyle != 0 || y.Kind == yaml.ScalarNode && (l.has(l.skip(at), "! ") || y.Tag == "!")
+	tagged := y.Style&yaml.TaggedStyle != 0 || y.Kind == yaml.ScalarNode && (y.Tag == "!" || y.Value != "" && l.has(l.skip(at), "! "))
 	for {
 		next := l.skip(at)
 		switch {
@@ -255,6 +264,9 @@ func (l *locator) locateCollection(n *node) {
 			at = l.past(y, at, ",")
 		}
 		n.members[i] = l.locateMember(n, y.Content[i*size:], l.skip(at))
+		if start := n.members[i].start; n.block && i > 0 && l.text[l.lineStart(start):start] != strings.Repeat(" ", l.column(n)) {
+			l.lost = cmp.Or(l.lost, y.Content[i*size])
+		}
 		at = n.members[i].value.end
 	}
 	if bracketed {
