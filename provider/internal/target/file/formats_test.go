@@ -1,0 +1,163 @@
+package file_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/clitest"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
+)
+
+func arrayStack(t testing.TB, format, content string) *stack {
+	s := newStack(t, content)
+	s.file["format"], s.file["pointer"], s.file["nameField"] = format, "/routes", "name"
+	return s
+}
+
+func hbaStack(t testing.TB, content string) *stack {
+	s := newStack(t, content)
+	s.file["format"] = "pgHba"
+	return s
+}
+
+func hbaRule(database, method string) string {
+	return fmt.Sprintf(`{"type":"host","database":%q,"user":"app","address":"10.0.0.0/16","method":%q}`, database, method)
+}
+
+func TestAnEditLeavesIgnoredSiblingsUntouched(t *testing.T) {
+	for _, format := range []string{"json", "yaml"} {
+		const content = `{"routes": [{"name": "A", "meta": {"gone": null, "pi": 3.14159265358979323846, "w": 1.0, "port": 80}}]}`
+		s := arrayStack(t, format, content)
+		s.options["ignoreFields"] = []any{"meta.gone", "meta.pi", "meta.w"}
+		require.Equal(t, content, s.up(`{"name":"A","meta":{"port":80}}`))
+		require.Equal(t, strings.Replace(content, ": 80", ": 81", 1), s.up(`{"name":"A","meta":{"port":81}}`))
+	}
+}
+
+func TestDestroyGivesBackTheBytesOfAnArraysFile(t *testing.T) {
+	for format, contents := range map[string][]string{
+		"yaml": {"\ufeffroutes:\r\n- name: f # theirs\r\n", "routes:\nport: 80\n", "# nothing yet\nport: 80", "routes: []\n"},
+		"json": {"\ufeff{\r\n  \"routes\": [\r\n    {\"name\": \"f\"}, // theirs\r\n  ],\r\n}", `{"routes": null}`, "{\n  \"port\": 80\n}\n"},
+	} {
+		for _, content := range contents {
+			s := arrayStack(t, format, content)
+			s.up(`{"name":"A"}`, `{"name":"B"}`)
+			require.Empty(t, s.refresh(`{"name":"A"}`, `{"name":"B"}`))
+			require.Contains(t, s.up(`{"name":"B","port":1}`), "B")
+			require.Equal(t, content, s.destroy())
+
+			s.up(`{"name":"A"}`)
+			s.up()
+			require.Empty(t, s.refresh())
+			require.Equal(t, content, s.destroy(), "after an update to no items")
+		}
+	}
+}
+
+func TestThePreviewRefusesWhatTheWriteWould(t *testing.T) {
+	aliased := arrayStack(t, "yaml", "routes:\n- &a {name: f}\ndefault: *a\n")
+	aliased.options["authoritative"] = true
+	for _, c := range []struct {
+		s     *stack
+		items []string
+		want  string
+	}{
+		{aliased, []string{`{"name":"A"}`}, "line 3: the change would break this alias"},
+		{hbaStack(t, "local all all peer\n"), []string{hbaRule("a", "scram")}, `"scram" is not one that PostgreSQL has`},
+		{hbaStack(t, "# a\nlocal all all per\n"), []string{hbaRule("a", "md5")}, "line 2 is not valid"},
+		{hbaStack(t, "\ufefflocal all all peer\n"), []string{hbaRule("a", "md5")}, "byte order mark"},
+		{hbaStack(t, "# C:\\\n"), []string{hbaRule("a", "md5")}, "line 1 ends in a backslash"},
+	} {
+		before := c.s.content()
+		require.ErrorContains(t, c.s.preview(c.items...), c.want)
+		require.ErrorContains(t, c.s.try(c.items...), c.want)
+		require.Equal(t, before, c.s.content())
+	}
+
+	s := hbaStack(t, "# rules\n")
+	s.up(hbaRule("a", "md5"))
+	require.ErrorContains(t, s.preview(), "would have no rule")
+	require.ErrorContains(t, s.try(), "would have no rule")
+	require.Equal(t, "# rules\n", s.destroy())
+}
+
+func TestAnotherSpellingOfARuleIsNoDrift(t *testing.T) {
+	s := hbaStack(t, "host\tall\tall\t127.0.0.1/32\tmd5\nlocal all all peer\n")
+	s.options["placement"] = object{"position": "after", "directly": true, "anchor": object{"name": "host all all 127.0.0.1 255.255.255.255"}}
+	require.Equal(t, "host\tall\tall\t127.0.0.1/32\tmd5\nhost a app 10.0.0.0/16 md5\nlocal all all peer\n", s.up(hbaRule("a", "md5")))
+
+	const respelled = "host all all 127.0.0.1/32 md5\r\nhost\t\"a\"\tapp\t10.0.9.9\t255.255.0.0\tmd5\t# tidied\r\n"
+	s.write(respelled)
+	require.Empty(t, s.refresh(hbaRule("a", "md5")))
+	require.Equal(t, strings.Replace(respelled, "\tmd5", "\treject", 1), s.up(hbaRule("a", "reject")))
+}
+
+func TestCommentsAndIncludesOutliveAuthoritativeAndSorting(t *testing.T) {
+	s := hbaStack(t, "# head\n\nlocal all all trust\nnonsense\n# ours\ninclude_dir hba.d\n")
+	s.options["authoritative"] = true
+	s.options["placement"] = object{"position": "after", "directly": true, "anchor": object{"name": "# ours"}}
+	require.Equal(t, "# head\n\n# ours\nhost a app 10.0.0.0/16 md5\ninclude_dir hba.d\n", s.up(hbaRule("a", "md5")))
+	require.Empty(t, s.refresh(hbaRule("a", "md5")))
+
+	s = hbaStack(t, "# head\nlocal b all peer\n# middle\nlocal a all peer\n")
+	s.options["sortBy"] = object{"field": "database", "includeForeign": true}
+	require.Equal(t, "# head\nlocal a all peer\n# middle\nlocal b all peer\n", s.up())
+}
+
+func TestCLIImportOfEachFormat(t *testing.T) {
+	for query, c := range map[string]struct{ content, code, left string }{
+		"format=yaml&pointer=/hosts&document=1&scalars=true": {"hosts: [x]\n---\nhosts:\n  # first\n  - a\n  - 80\n", "value: 80", "hosts: [x]\n---\nhosts: []\n  # first\n"},
+		"format=pgHba": {"# TYPE\nlocal\tall\tall\tpeer\nhost b,a \"all\" 10.0.0.0 255.0.0.0 ident map=m\n", "address: 10.0.0.0/8", "# TYPE\n"},
+	} {
+		s := clitest.New(t)
+		s.Write("list", c.content)
+		require.Contains(t, s.Import("file:list?"+query), c.code)
+		s.Up()
+		require.Equal(t, c.content, s.Read("list"))
+		s.Destroy()
+		require.Equal(t, c.left, s.Read("list"))
+	}
+}
+
+func TestCLIGoingFromLinesToPgHbaRewritesNoRule(t *testing.T) {
+	const guests = "host  all  all  10.0.9.0 255.255.255.0  reject"
+	const content = guests + "\nhost shop app 10.0.0.0/16 scram-sha-256\nhostssl all +admins 10.0.0.0/8 cert\n"
+	s := clitest.New(t)
+	s.Write("pg_hba.conf", "local all all peer\n")
+	var lines []clitest.Map
+	for line := range strings.Lines(content) {
+		lines = append(lines, clitest.Map{"line": strings.TrimSpace(line)})
+	}
+	s.Resources(clitest.Map{"rules": clitest.Collection(clitest.Map{
+		"target": clitest.Map{"file": clitest.Map{"path": "pg_hba.conf"}}, "placement": clitest.Map{"position": "first"}, "items": clitest.Values(lines...),
+	})})
+	s.Up()
+	s.Example("yaml")
+	require.Contains(t, s.Up(), "replaced")
+	require.Equal(t, content+"local all all peer\n", s.Read("pg_hba.conf"))
+	s.Destroy()
+	require.Equal(t, "local all all peer\n", s.Read("pg_hba.conf"))
+}
+
+// BenchmarkAddToYAML is a whole update, with its reads, that adds one item to a list.
+func BenchmarkAddToYAML(b *testing.B) {
+	for _, size := range []int{1000, 10_000, 100_000} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			var content strings.Builder
+			content.WriteString("routes:\n")
+			for i := range size {
+				fmt.Fprintf(&content, "  # route %d\n  - name: r%[1]d\n    path: /api/%[1]d\n    port: 8080\n", i)
+			}
+			s := arrayStack(b, "yaml", "")
+			for b.Loop() {
+				require.NoError(b, os.WriteFile(s.path, []byte(content.String()), 0o600))
+				s.state = collection.State{}
+				require.NoError(b, s.try(`{"name":"new","path":"/new","port":80}`))
+			}
+		})
+	}
+}
