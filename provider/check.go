@@ -16,7 +16,8 @@ const listingKey = "listing"
 func (o *provider) check(_ context.Context, req p.CheckRequest) (p.CheckResponse, error) {
 	c := o.load(req.Urn, req.Inputs)
 	if err := c.Check(); err != nil {
-		return p.CheckResponse{Inputs: req.Inputs, Failures: failures(err)}, nil
+		// The CLI has no use for inputs that it refuses, and is slow to decode a long list.
+		return p.CheckResponse{Failures: failures(err)}, nil
 	}
 	return p.CheckResponse{Inputs: req.Inputs.Set(listingKey, declaredListing(c))}, nil
 }

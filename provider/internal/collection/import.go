@@ -48,6 +48,11 @@ func (p *Provider) importList(ctx context.Context, id string, log Log) (Value, O
 	if plan.Writes() > 0 {
 		return Value{}, Outcome{}, diag.New(diag.Refused, "the list does not equal the code written for it (%s); declare it with [[adopt]] instead", words.Step(0))
 	}
+	if p.options.Run.HasPhases() {
+		// An update may import a list and delete its former resource. Without phases, the
+		// note could outlast that update, and keep a later destroy from deleting anything.
+		p.claims.Adopt(c.owner, plan)
+	}
 	return c.inputs, c.finished(state.State{Records: ledger.Finished(plan)}, plan), nil
 }
 
