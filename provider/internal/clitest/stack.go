@@ -54,14 +54,16 @@ func New(t testing.TB) *Stack {
 		"TMPDIR=" + os.TempDir(),
 		"PULUMI_HOME=" + filepath.Join(home, ".pulumi"),
 		"PULUMI_BACKEND_URL=file://" + filepath.ToSlash(home),
-		"PULUMI_CONFIG_PASSPHRASE=test",
+		"VAULT_SERVER_URL=" + startKeyService(t),
+		"VAULT_SERVER_TOKEN=test",
+		"PULUMI_CONFIG_PASSPHRASE=test", // for the stored states, and for further stacks
 		"PULUMI_SKIP_UPDATE_CHECK=true",
 		"PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true",
 		"PULUMI_DISABLE_REGISTRY_RESOLVE=true",
 		"PULUMI_IGNORE_AMBIENT_PLUGINS=false",
 	}
 	s.Resources(Map{})
-	s.Run("stack", "init", "test")
+	s.Run("stack", "init", "test", "--secrets-provider", "hashivault://test")
 	return s
 }
 
@@ -175,7 +177,10 @@ func (s *Stack) Up(args ...string) string {
 }
 
 // UpFails is Up for a run that must fail.
-func (s *Stack) UpFails() string { s.t.Helper(); return s.Fails("up", "--yes", "--skip-preview") }
+func (s *Stack) UpFails(args ...string) string {
+	s.t.Helper()
+	return s.Fails(append([]string{"up", "--yes", "--skip-preview"}, args...)...)
+}
 
 // Preview runs `preview`.
 func (s *Stack) Preview(args ...string) string {
