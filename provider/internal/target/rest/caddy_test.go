@@ -239,3 +239,20 @@ func TestRealServerCaddyByIndex(t *testing.T) {
 	c.watched(1, "site site site docs legacy site", up)
 	c.holds("legacy docs rest tail")
 }
+
+func TestRealServerCaddyRefusesAMisspeltHandler(t *testing.T) {
+	t.Parallel()
+	c := startCaddy(t, route("docs", "/docs/*", "docs"))
+	s := example(t, "caddy", map[string]string{"admin": c.proxy})
+	editItems(t, s, func(items []any) []any {
+		valueOf(items[0])["handle"] = []any{value.Object{"handler": "static_respons"}}
+		return items
+	})
+	output := s.UpFails()
+	require.Contains(t, output, "static_respons")
+	require.Contains(t, output, "refuses the value")
+	require.NotContains(t, output, "finishes the job")
+	states, _ := c.take()
+	require.Len(t, states, 2)
+	c.holds("docs")
+}

@@ -122,11 +122,13 @@ func TestValuesThatCannotBeStoredAreRefused(t *testing.T) {
 }
 
 func TestOneListHasOneAddress(t *testing.T) {
-	traits := func(url, more string) target.Traits { return checked(t, url, "ordering: replace, "+more).Traits() }
+	traits := func(url, more string) target.Location {
+		return checked(t, url, "ordering: replace, "+more).Traits().Location
+	}
 	plain := traits("https://api.example.com/v1/rules?a=1&b=2", "")
 	require.Equal(t, "rest:https://api.example.com/v1/rules", plain.ID)
 	require.Equal(t, plain, traits(" HTTPS://API.example.com:443/v1/rules?b=2&a=1", "serverFields: [], query: {}"))
-	for _, same := range []target.Traits{
+	for _, same := range []target.Location{
 		traits("https://api.example.com/v1/rul%65s/?a=1&b=2", "etag: true"),
 		traits("https://api.example.com/v1?a=1&b=2", "pointer: /rules"),
 		traits("https://api.example.com/v1/rules?a=1&b=2", "query: {limit: '50'}"),
