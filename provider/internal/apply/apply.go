@@ -114,7 +114,8 @@ func New(j Job) *Loop {
 	}
 	l.query.Spellings = spellings(j)
 	l.query.Note, l.query.Destroy = j.Note, j.Destroy
-	l.query.Secret = j.Program.HasSecret() || slices.ContainsFunc(j.Records, func(r state.Record) bool { return r.Secret })
+	l.query.SecretTarget = j.SecretTarget
+	l.query.Secret = j.Program.HasSecret() || j.Others.HasSecret() || slices.ContainsFunc(j.Records, func(r state.Record) bool { return r.Secret })
 	for i := range j.Records {
 		l.query.Owned = append(l.query.Owned, j.Records[i].Value)
 	}

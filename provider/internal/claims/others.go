@@ -59,6 +59,9 @@ func (r *Registry) others(but string, o Others) Others {
 	return o
 }
 
+// HasSecret reports whether one of them keeps a secret in the same list or file.
+func (o Others) HasSecret() bool { return o.secret }
+
 // Values returns the values that they declare.
 func (o Others) Values() (values []value.Object) {
 	for _, w := range o.demands {

@@ -4,6 +4,8 @@ package host_test
 
 import (
 	"fmt"
+	"os"
+	"os/exec"
 	"sync"
 	"testing"
 	"time"
@@ -82,4 +84,23 @@ func TestRealServerOpenSSH(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, server.Address.String(), connection.Server.String())
 	})
+}
+
+// The test runs itself again in a mount namespace, where it may mount a file.
+func TestRealServerLocalMountPoint(t *testing.T) {
+	const inside = "ORDERED_TEST_MOUNTED"
+	path := os.Getenv(inside)
+	if path == "" {
+		cmd := exec.CommandContext(t.Context(), "unshare", "--map-root-user", "--mount", "sh", "-ec",
+			`touch "$`+inside+`"; mount --bind "$`+inside+`" "$`+inside+`"; exec "$@"`, "sh", os.Args[0], "-test.v", "-test.run", t.Name())
+		cmd.Env = append(os.Environ(), inside+"="+t.TempDir()+"/list")
+		output, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		require.Contains(t, string(output), "--- PASS: "+t.Name())
+		return
+	}
+	h := connect(t, nil, nil)
+	candidate, err := h.Stage(t.Context(), path, []byte("new"), 0)
+	require.NoError(t, err)
+	require.ErrorContains(t, h.Rename(t.Context(), candidate, path), "is a mount point")
 }

@@ -22,9 +22,9 @@ type Config struct {
 // SSH is the `ssh` input of a target. A nil *SSH stands for this machine.
 type SSH struct {
 	Host string `json:"host" locates:"true"`
-	Port int    `json:"port" locates:"true"`
-	User string `json:"user" locates:"true"`
-	Sudo bool   `json:"sudo" locates:"true"`
+	Port int    `json:"port,omitempty" locates:"true"`
+	User string `json:"user,omitempty" locates:"true"`
+	Sudo bool   `json:"sudo,omitempty" locates:"true"`
 }
 
 const defaultPort = 22

@@ -60,8 +60,11 @@ type Query struct {
 	Owned []value.Object
 	// Note is the Snapshot.Note that the last operation ended with.
 	Note string
-	// Secret says that an item is secret, or was so in the state.
+	// Secret says that an item is secret, or was so in the state. It may be that of
+	// another resource in the same Store.
 	Secret bool
+	// SecretTarget says that the spec holds a secret, as a command's argument may be.
+	SecretTarget bool
 	// Destroy says that the operation removes the whole resource.
 	Destroy bool
 	// Spellings is set only with Content.Respells.

@@ -2,7 +2,6 @@ package file_test
 
 import (
 	"errors"
-	"maps"
 	"strings"
 	"testing"
 
@@ -87,13 +86,6 @@ func TestAnAnchorMayDifferInSpacing(t *testing.T) {
 	for _, content := range []string{"host  all all\nhost all  all\n", "hostall all\n", "Host all all\n"} {
 		require.ErrorContains(t, after(content).try("A"), "not in the list", content)
 	}
-}
-
-// view returns a new stack on the same file, with other inputs for it.
-func (s *stack) view(file object) *stack {
-	other := &stack{t: s.t, path: s.path, settings: s.settings, file: object{"path": s.path}, options: object{}}
-	maps.Copy(other.file, file)
-	return other
 }
 
 func TestViewsOfOneFileSeeEachOthersClaims(t *testing.T) {

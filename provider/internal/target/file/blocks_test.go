@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/file"
 )
 
 func TestAForeignBlockStaysWhole(t *testing.T) {
@@ -21,7 +19,7 @@ func TestAForeignBlockStaysWhole(t *testing.T) {
 		"blank lines":  {"f\n\ng\n\nh\n", []string{"", "A"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := newOwner(t, file.Spec{}, c.foreign)
+			o := newStack(t, c.foreign)
 			want := c.foreign + strings.Join(c.ours, "\n") + "\n"
 			require.Equal(t, want, o.up(c.ours...))
 			require.Equal(t, want, o.up(c.ours...))
@@ -32,16 +30,16 @@ func TestAForeignBlockStaysWhole(t *testing.T) {
 
 func TestABlockThatStandsTogetherIsAdopted(t *testing.T) {
 	const first, second = "server {\n  listen 80;\n}\n", "server {\n  listen 81;\n}\n"
-	o := newOwner(t, file.Spec{}, first+second)
+	o := newStack(t, first+second)
 	require.Equal(t, first+second, o.up("server {", "  listen 81;", "}"))
 	require.Equal(t, first, o.up())
 }
 
 func TestALineThatWasEditedByHandEndsUpBelowTheRestoredOne(t *testing.T) {
 	for _, above := range []string{"", "# rules\n", "# a\n\n# b\n\n"} {
-		o := newOwner(t, file.Spec{}, above)
+		o := newStack(t, above)
 		o.up("x deny", "all allow")
-		require.NoError(t, os.WriteFile(o.spec.Path, []byte(above+"x allow\nall allow\n"), 0o600))
+		require.NoError(t, os.WriteFile(o.path, []byte(above+"x allow\nall allow\n"), 0o600))
 		require.Equal(t, above+"x deny\nx allow\nall allow\n", o.up("x deny", "all allow"))
 	}
 }

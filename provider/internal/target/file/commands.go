@@ -40,7 +40,7 @@ func (w writer) run(ctx context.Context, input diag.Input, command []string, pat
 	switch {
 	case output == "":
 		return diag.New(diag.Failed, "%s failed (%w)", input, err)
-	case w.secret:
+	case w.withhold:
 		return diag.New(diag.Failed, "%s failed (%w); its output is withheld, since it may quote a secret", input, err)
 	default:
 		return diag.New(diag.Failed, "%s failed (%w):\n%s", input, err, output)

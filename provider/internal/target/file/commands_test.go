@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host/hosttest"
 )
 
@@ -143,6 +144,17 @@ func TestOutputIsWithheldBesideASecret(t *testing.T) {
 		}
 		s.secret = false
 		require.ErrorContains(t, s.try("B"), "withheld", "the secret that is being removed counts too")
+
+		neighbour, p := s.view(s.file), s.provider()
+		s.secret = true
+		require.NoError(t, s.load(p, "secret", "password").Check())
+		require.ErrorContains(t, neighbour.apply(neighbour.load(p, "plain", "B")), "withheld", "so does that of another resource in the file")
+
+		inputs := collection.Value{
+			Value: object{"target": object{"file": s.file}, "items": []any{object{"value": object{"line": "B"}}}},
+			Marks: &collection.Marks{Below: map[string]*collection.Marks{"target": {Secret: true}}},
+		}
+		require.ErrorContains(t, neighbour.apply(s.provider().Load(collection.Owner{}, inputs)), "withheld", "and one in the command")
 	})
 }
 

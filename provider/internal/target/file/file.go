@@ -16,6 +16,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -76,8 +77,12 @@ type contents struct {
 // memo is what a write needs of the read on which it was planned.
 type memo struct {
 	contents
-	note            string // It is the document's.
-	secret, destroy bool
+	note    string // It is the document's.
+	destroy bool
+	// newMode is the mode that the file gets if it has to be made.
+	newMode fs.FileMode
+	// withhold says that the output of a command could give a secret away.
+	withhold bool
 }
 
 func (memo) IsMemo() {}
@@ -114,10 +119,10 @@ func (f *file) list(ctx context.Context, q target.Query) (target.Snapshot, error
 		return target.Snapshot{}, err
 	}
 	now := note{copies: len(f.holders(siblings, q.Declared)), document: c.document.note(earlier.document)}
-	read := memo{contents: c, note: now.document, secret: q.Secret, destroy: q.Destroy}
+	read := memo{contents: c, note: now.document, destroy: q.Destroy, newMode: f.newMode(q.Secret), withhold: q.Secret || q.SecretTarget}
 	snapshot := target.Snapshot{Items: c.document.items(), Endpoint: f.endpoint(c.Path), Note: now.String(), Memo: read}
 	if !c.Exists {
-		snapshot.Notice = fmt.Sprintf("%s does not exist, and will be made%s", f.describe(c.Path), modeInWords(f.newMode(q.Secret)))
+		snapshot.Notice = fmt.Sprintf("%s does not exist, and will be made%s", f.describe(c.Path), modeInWords(read.newMode))
 	}
 	if c.lacksList {
 		return snapshot, fmt.Errorf("%s: %w", f.describe(c.Path), target.ErrNotFound)

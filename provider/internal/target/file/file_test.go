@@ -2,7 +2,6 @@ package file_test
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,70 +10,14 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/file"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
-// owner is one stack's hold on a file.
-type owner struct {
-	t     testing.TB
-	spec  file.Spec
-	first bool
-	state collection.State
-}
-
-var inRoutes = file.Spec{Format: "json", Pointer: "/routes", NameField: "name"}
-
-func newOwner(t testing.TB, spec file.Spec, content string) *owner {
-	spec.Path = filepath.Join(t.TempDir(), "list")
-	require.NoError(t, os.WriteFile(spec.Path, []byte(content), 0o600))
-	return &owner{t: t, spec: spec}
-}
-
-// try declares these lines, or in JSON these objects.
-func (o *owner) try(items ...string) error {
-	var spec program.Spec
-	for i, item := range items {
-		v := value.Object{"line": item}
-		if o.spec.Format == "json" {
-			v, _ = value.DecodeObject([]byte(item))
-		}
-		spec.Items = append(spec.Items, program.Item{Key: strconv.Itoa(i), Value: v})
-	}
-	if o.first {
-		spec.Placement = &program.Placement{Position: plan.First}
-	}
-	f, faults := file.New(o.spec, nil)
-	if err := errors.Join(faults...); err != nil {
-		return err
-	}
-	outcome, err := targettest.NewRun().Declare(collection.Owner{}, f, spec).Apply(o.t.Context(), o.state, &targettest.Said{})
-	if err == nil || outcome.Changed {
-		o.state = outcome.State
-	}
-	return err
-}
-
-func (o *owner) content() string {
-	data, err := os.ReadFile(o.spec.Path)
-	require.NoError(o.t, err)
-	return string(data)
-}
-
-// up returns the file as it then is.
-func (o *owner) up(items ...string) string {
-	o.t.Helper()
-	require.NoError(o.t, o.try(items...))
-	return o.content()
-}
+var inRoutes = object{"format": "json", "pointer": "/routes", "nameField": "name"}
 
 func TestForeignLinesStayByteForByte(t *testing.T) {
 	for name, c := range map[string]struct{ was, appended, prepended string }{
@@ -88,9 +31,9 @@ func TestForeignLinesStayByteForByte(t *testing.T) {
 		"empty":                     {"", "A\n", "A\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := newOwner(t, file.Spec{}, c.was)
+			o := newStack(t, c.was)
 			require.Equal(t, c.appended, o.up("A"))
-			o.first = true
+			o.options["placement"] = object{"position": "first"}
 			require.Equal(t, c.prepended, o.up("A"))
 			require.Equal(t, c.was, o.up())
 		})
@@ -107,9 +50,9 @@ func TestRepeatedLinesAreToldApartByTheirNeighbours(t *testing.T) {
 		"a copy of all of it below": {"A B", "A B f A B", "f A B"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := newOwner(t, file.Spec{}, "")
+			o := newStack(t, "")
 			o.up(strings.Fields(c.ours)...)
-			require.NoError(t, os.WriteFile(o.spec.Path, []byte(text(c.edited)), 0o600))
+			require.NoError(t, os.WriteFile(o.path, []byte(text(c.edited)), 0o600))
 			require.Equal(t, text(c.edited), o.up(strings.Fields(c.ours)...))
 			require.Equal(t, text(c.left), o.up())
 		})
@@ -133,7 +76,7 @@ func TestForeignJSONStaysByteForByte(t *testing.T) {
 		"empty array": {"{\n  \"routes\": []\n}\n", "{\n  \"routes\": [\n    {\n      \"name\": \"A\"\n    }\n  ]\n}\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := newOwner(t, inRoutes, c.was)
+			o := newStack(t, c.was).view(inRoutes)
 			require.Equal(t, c.want, o.up(`{"name":"A"}`))
 			require.Equal(t, c.was, o.up())
 		})
@@ -141,45 +84,46 @@ func TestForeignJSONStaysByteForByte(t *testing.T) {
 }
 
 func TestEditKeepsTheOtherFieldsSpelling(t *testing.T) {
-	o := newOwner(t, inRoutes, `{"routes": [{"weight": 1.50, "name": "A", "port": 80}]}`)
+	o := newStack(t, `{"routes": [{"weight": 1.50, "name": "A", "port": 80}]}`).view(inRoutes)
 	o.up(`{"name":"A","port":80,"weight":1.5}`)
 	require.Equal(t, `{"routes": [{"weight": 1.50, "name": "A", "port": 81}]}`, o.up(`{"name":"A","port":81,"weight":1.5}`)) //nolint:testifylint // the bytes matter
 }
 
 func TestWhatIsMissingIsMade(t *testing.T) {
-	o := newOwner(t, file.Spec{Format: "json", Pointer: "/a~1b/routes"}, `{"keep": 1.0}`)
+	o := newStack(t, `{"keep": 1.0}`).view(object{"format": "json", "pointer": "/a~1b/routes"})
 	require.JSONEq(t, `{"keep":1,"a/b":{"routes":[{"name":"A"}]}}`, o.up(`{"name":"A"}`))
-	o.spec.Path = filepath.Join(t.TempDir(), "new", "app.json")
+	o.path = filepath.Join(t.TempDir(), "new", "app.json")
+	o = o.view(object{"format": "json", "pointer": "/a~1b/routes"})
 	require.JSONEq(t, `{"a/b":{"routes":[{"name":"A"}]}}`, o.up(`{"name":"A"}`))
-	require.JSONEq(t, `{"routes":[{"name":"A"}],"z":null}`, newOwner(t, inRoutes, `{"routes": null, "z": null}`).up(`{"name":"A"}`))
+	require.JSONEq(t, `{"routes":[{"name":"A"}],"z":null}`, newStack(t, `{"routes": null, "z": null}`).view(inRoutes).up(`{"name":"A"}`))
 }
 
 func TestRefusalsLeaveTheFile(t *testing.T) {
 	for want, c := range map[string]struct {
-		spec          file.Spec
+		spec          object
 		content, item string
 	}{
-		"holds a line break":        {file.Spec{}, "f\n", "A\nB"},
-		"save it as UTF-8":          {file.Spec{}, "\xff\xfef\x00", "A"},
+		"holds a line break":        {nil, "f\n", "A\nB"},
+		"save it as UTF-8":          {nil, "\xff\xfef\x00", "A"},
 		"line 2: not valid JSON":    {inRoutes, "{\n'routes': []\n}", `{"name":"A"}`},
 		"does not lead to an array": {inRoutes, `{"routes": {}}`, `{"name":"A"}`},
 		"is there twice":            {inRoutes, `{"routes": [], "routes": []}`, `{"name":"A"}`},
 		"limit of 64 levels":        {inRoutes, `{"routes": [` + strings.Repeat("[", 65) + strings.Repeat("]", 65) + `]}`, `{"name":"A"}`},
 	} {
-		o := newOwner(t, c.spec, c.content)
+		o := newStack(t, c.content).view(c.spec)
 		require.ErrorContains(t, o.try(c.item), want)
 		require.Equal(t, c.content, o.content())
 	}
 }
 
 func TestSizeLimit(t *testing.T) {
-	o := newOwner(t, file.Spec{}, "")
-	require.NoError(t, os.Truncate(o.spec.Path, value.MaxBytes+1))
+	o := newStack(t, "")
+	require.NoError(t, os.Truncate(o.path, value.MaxBytes+1))
 	require.ErrorContains(t, o.try("A"), "limit of 256 MiB")
 }
 
 func TestStacksThatWriteAtOnceLoseNothing(t *testing.T) {
-	first := newOwner(t, file.Spec{}, "f\n")
+	first := newStack(t, "f\n")
 	want := []string{"f"}
 	var stacks sync.WaitGroup
 	for _, prefix := range []string{"A", "B", "C"} {
@@ -189,7 +133,7 @@ func TestStacksThatWriteAtOnceLoseNothing(t *testing.T) {
 		}
 		want = append(want, lines...)
 		stacks.Go(func() {
-			o := &owner{t: t, spec: first.spec}
+			o := first.view(nil)
 			for i := range lines {
 				assert.NoError(t, o.try(lines[:i+1]...))
 			}
@@ -215,8 +159,11 @@ func FuzzLines(f *testing.F) {
 		f.Add(seed, false)
 	}
 	f.Fuzz(func(t *testing.T, content string, first bool) {
-		o := newOwner(t, file.Spec{}, content)
-		if o.first = first; strings.Contains(content, "ours") || strings.HasPrefix(content, "\xff\xfe") || strings.HasPrefix(content, "\xfe\xff") {
+		o := newStack(t, content)
+		if first {
+			o.options["placement"] = object{"position": "first"}
+		}
+		if strings.Contains(content, "ours") || strings.HasPrefix(content, "\xff\xfe") || strings.HasPrefix(content, "\xfe\xff") {
 			return
 		}
 		require.Contains(t, o.up("ours"), "ours")
@@ -231,7 +178,7 @@ func FuzzJSON(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		o := newOwner(t, inRoutes, content)
+		o := newStack(t, content).view(inRoutes)
 		if o.try(`{"name":"only ours"}`) != nil {
 			require.Equal(t, content, o.content())
 			return

@@ -22,16 +22,16 @@ type Spec struct {
 	Format    string   `json:"format" enum:"lines,json,yaml,pgHba"`
 	Pointer   string   `json:"pointer"`
 	NameField string   `json:"nameField"`
-	Document  int      `json:"document"`
+	Document  int      `json:"document,omitempty"`
 	Scalars   bool     `json:"scalars"`
-	Between   *Markers `json:"between" locates:"true"`
+	Between   *Markers `json:"between,omitempty" locates:"true"`
 
 	FirstMatch *firstmatch.Spec `json:"firstMatch,omitempty"`
 
 	Mode     string    `json:"mode" locates:"true"`
-	Validate []string  `json:"validate" locates:"true"`
-	Reload   []string  `json:"reload" locates:"true"`
-	SSH      *host.SSH `json:"ssh" locates:"true"`
+	Validate []string  `json:"validate,omitempty" locates:"true"`
+	Reload   []string  `json:"reload,omitempty" locates:"true"`
+	SSH      *host.SSH `json:"ssh,omitempty" locates:"true"`
 }
 
 // filePlaceholder stands for the file in the arguments of a command.

@@ -1,6 +1,7 @@
 package file_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -42,6 +43,13 @@ func newStack(t testing.TB, content string) *stack {
 	s.file = object{"path": s.path}
 	s.write(content)
 	return s
+}
+
+// view returns a new stack on the same file, with other inputs for it.
+func (s *stack) view(file object) *stack {
+	other := &stack{t: s.t, path: s.path, settings: s.settings, file: object{"path": s.path}, options: object{}}
+	maps.Copy(other.file, file)
+	return other
 }
 
 func (s *stack) write(content string) {

@@ -12,13 +12,11 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/require"
-
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/file"
 )
 
 func TestModeOwnerAndLinksAreKept(t *testing.T) {
-	o := newOwner(t, file.Spec{}, "f\n")
-	path, link := o.spec.Path, filepath.Join(t.TempDir(), "link")
+	o := newStack(t, "f\n")
+	path, link := o.path, filepath.Join(t.TempDir(), "link")
 	uid, gid := os.Getuid(), os.Getgid()
 	if uid == 0 { // only root can give a file away
 		uid, gid = 1234, 5678
@@ -26,7 +24,7 @@ func TestModeOwnerAndLinksAreKept(t *testing.T) {
 	require.NoError(t, os.Chown(path, uid, gid))
 	require.NoError(t, os.Chmod(path, 0o664)) // a mode that the usual umask would change
 	require.NoError(t, os.Symlink(path, link))
-	o.spec.Path = link
+	o.file["path"] = link
 	require.Equal(t, "f\nA\n", o.up("A"))
 
 	to, err := os.Readlink(link)
@@ -48,28 +46,22 @@ func TestModeOwnerAndLinksAreKept(t *testing.T) {
 
 func TestLoopOfLinks(t *testing.T) {
 	for _, to := range []string{"a", "missing/../a"} {
-		o := &owner{t: t, spec: file.Spec{Path: filepath.Join(t.TempDir(), "a")}}
-		require.NoError(t, os.Symlink(to, o.spec.Path))
+		o, link := newStack(t, ""), filepath.Join(t.TempDir(), "a")
+		require.NoError(t, os.Symlink(to, link))
+		o.file["path"] = link
 		require.ErrorContains(t, o.try("A"), "links")
 	}
 }
 
 func TestWaitForTheLockEnds(t *testing.T) {
-	o := newOwner(t, file.Spec{}, "f\n")
-	held := flock.New(filepath.Dir(o.spec.Path), flock.SetFlag(os.O_RDONLY))
+	o := newStack(t, "f\n")
+	held := flock.New(filepath.Dir(o.path), flock.SetFlag(os.O_RDONLY))
 	require.NoError(t, held.Lock())
 	defer held.Close()
 	synctest.Test(t, func(t *testing.T) {
 		o.t = t
 		start := time.Now()
-		require.ErrorContains(t, o.try("A"), "waiting for the lock")
-		require.Equal(t, 2*time.Minute, time.Since(start), "on the bubble's clock")
+		require.ErrorContains(t, o.try("A"), "another process still holds it after the limit of 2 minutes")
+		require.Equal(t, 2*time.Minute, time.Since(start).Round(time.Second), "on the bubble's clock")
 	})
-}
-
-func TestOnlyRegularFiles(t *testing.T) {
-	o := newOwner(t, file.Spec{}, "")
-	o.spec.Path += ".fifo"
-	require.NoError(t, syscall.Mkfifo(o.spec.Path, 0o600))
-	require.ErrorContains(t, o.try("A"), "not a regular file")
 }

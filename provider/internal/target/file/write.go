@@ -35,7 +35,7 @@ func (f *file) Write(ctx context.Context, on target.Snapshot, step target.Step) 
 	if err != nil {
 		return "", err
 	}
-	w := writer{file: f, host: h, old: current.File, secret: planned.secret}
+	w := writer{file: f, host: h, old: current.File, mode: planned.newMode, withhold: planned.withhold}
 	return "", w.install(ctx, data)
 }
 
@@ -130,9 +130,11 @@ func modeInWords(mode fs.FileMode) string {
 // writer replaces one file while its lock is held.
 type writer struct {
 	*file
-	host   host.Host
-	old    host.File
-	secret bool
+	host host.Host
+	old  host.File
+	// mode is for a file that has to be made.
+	mode     fs.FileMode
+	withhold bool
 }
 
 // install validates the new content, puts it in place and reloads. It returns
@@ -144,7 +146,7 @@ func (w writer) install(ctx context.Context, data []byte) error {
 	if err := w.hardLinks(w.old); err != nil {
 		return err
 	}
-	candidate, err := w.host.Stage(ctx, w.old.Path, data, w.newMode(w.secret))
+	candidate, err := w.host.Stage(ctx, w.old.Path, data, w.mode)
 	if err != nil {
 		return err
 	}
