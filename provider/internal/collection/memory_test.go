@@ -3,7 +3,6 @@ package collection_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -21,6 +20,8 @@ type memory struct {
 	traits target.Traits
 	rows   []fake.Row
 	lastID int
+	// respells makes it store the field protocol in lower case.
+	respells bool
 }
 
 // harness joins a memory target to the suite. fixed says which ends have a fixed row.
@@ -30,16 +31,22 @@ func harness(traits target.Traits, fixed string) targettest.Harness {
 		traits.MinPriority, traits.MaxPriority, traits.PriorityStep = 1, 1_000_000, 100
 	}
 	traits.FixedFirst = fixed == "top"
+	var latest *memory
 	return targettest.Harness{
+		Lives:   100,
+		Respell: func(targettest.Backend) { latest.respells = true },
 		Start: func(testing.TB) (targettest.Backend, func() target.Target) {
 			m := &memory{traits: traits}
+			latest = m
 			if fixed != "" {
 				m.rows = []fake.Row{{ID: "sys", Name: "sys", Fixed: true, Value: value.Object{"name": "sys", "priority": 2e6}}}
 			}
 			return targettest.Local(m, func() target.Target { return m })
 		},
-		Value: func(name string, rev int) value.Object { return value.Object{"name": name, "rev": float64(rev)} },
-		Rev:   func(row fake.Row) int { rev, _ := row.Value["rev"].(float64); return int(rev) },
+		Value: func(name string, rev int) value.Object {
+			return value.Object{"name": name, "rev": float64(rev), "protocol": "TCP"}
+		},
+		Rev: func(row fake.Row) int { rev, _ := row.Value["rev"].(float64); return int(rev) },
 	}
 }
 
@@ -96,6 +103,9 @@ func (m *memory) List(context.Context, target.Query) (target.Snapshot, error) {
 	for i, row := range m.rows {
 		v := maps.Clone(row.Value)
 		delete(v, "priority")
+		if m.respells && !row.Fixed {
+			v["protocol"] = "tcp"
+		}
 		items[i] = target.Item{Name: row.Name, Value: v, Fixed: row.Fixed, Priority: priority(row)}
 		if !m.traits.NoIDs {
 			items[i].ID, items[i].UID = row.ID, row.ID
@@ -108,7 +118,11 @@ func (m *memory) List(context.Context, target.Query) (target.Snapshot, error) {
 // version is "" for the kinds of API that have no token.
 func (m *memory) version() string {
 	if m.traits.NoIDs || m.traits.Ordering == target.ByRewrite {
-		return fmt.Sprint(m.rows)
+		var version strings.Builder
+		for _, row := range m.rows {
+			version.WriteString(row.ID + value.Text(row.Value["rev"]) + " ")
+		}
+		return version.String()
 	}
 	return ""
 }

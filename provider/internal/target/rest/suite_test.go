@@ -74,7 +74,10 @@ func harness(api restfake.API, description string) targettest.Harness {
 		Value: func(name string, rev int) value.Object {
 			return value.Object{"name": name, "properties": value.Object{"port": float64(80 + rev)}}
 		},
-		Rev: func(row fake.Row) int { return int(value.Path{"properties", "port"}.Get(row.Value).(float64)) - 80 },
+		Rev: func(row fake.Row) int {
+			return map[string]int{"81": 1}[value.Text(value.Path{"properties", "port"}.Get(row.Value))]
+		},
+		Respell: func(b targettest.Backend) { b.(*fake.Server).Respell(fake.NumberAsText("properties.port")) },
 	}
 }
 

@@ -6,9 +6,12 @@
 package targettest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/simulation"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
@@ -22,13 +25,7 @@ import (
 )
 
 // Backend is the far side of a target. *fake.Server is one.
-type Backend interface {
-	Rows() []fake.Row
-	Change(edit func(rows []fake.Row) []fake.Row)
-	Add(values ...value.Object)
-	Before(hook func(fake.Call) fake.Fault)
-	Take() fake.Traffic
-}
+type Backend = simulation.Backend
 
 // Harness is how a target joins the suite.
 type Harness struct {
@@ -40,6 +37,10 @@ type Harness struct {
 	Value func(name string, rev int) value.Object
 	// Rev reads rev back. It is nil if an item has nothing but its name.
 	Rev func(row fake.Row) int
+	// Respell, if not nil, makes a backend store every Value in a spelling of its own.
+	Respell func(Backend)
+	// Lives is the number of lives to simulate, if the list is quick enough for more than a few.
+	Lives int
 }
 
 // Run runs the whole suite.
@@ -49,6 +50,19 @@ func Run(t *testing.T, h Harness) {
 	t.Run("writes", func(t *testing.T) { writes(t, h) })
 	t.Run("random", func(t *testing.T) { random(t, h) })
 	t.Run("faults", func(t *testing.T) { faults(t, h) })
+	t.Run("lives", func(t *testing.T) { lives(t, h) })
+}
+
+func lives(t *testing.T, h Harness) {
+	const few = 12
+	simulation.Run(t, cmp.Or(h.Lives, few), func() simulation.List {
+		backend, open := h.Start(t)
+		list := simulation.List{Backend: backend, Open: open, Value: h.Value, Rev: h.Rev}
+		if h.Respell != nil {
+			list.Respell = func() { h.Respell(backend) }
+		}
+		return list
+	})
 }
 
 // World is one list and one stack that manages it.
