@@ -34,7 +34,7 @@ type Plan struct {
 	Pairs  []match.Pair
 	ItemOf []index.Item
 	// ItemOfRecord has the live item of each record, or None. InDoubt has the records that
-	// have none only because it cannot be told from a foreign twin.
+	// have none only because it cannot be told from a foreign one.
 	ItemOfRecord []index.Item
 	InDoubt      []index.Record
 	// Old and Wanted are the list before and after, without items that have no place in its order.

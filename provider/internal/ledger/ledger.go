@@ -113,7 +113,8 @@ type book struct {
 	ids     map[index.Item]string
 	places  map[state.Key]state.Place
 	// written has the items that were made or edited, and removed those that were deleted.
-	written, removed []index.Item
+	written []index.Item
+	removed map[index.Item]bool
 	// copies has the records of foreign items that were copied, by the original.
 	copies map[index.Item]*state.Record
 }
@@ -123,6 +124,7 @@ func open(p *engine.Plan) *book {
 	b := &book{
 		Plan: p, records: make([]*state.Record, len(p.Items)),
 		holder: map[state.Key]index.Item{}, renamed: map[index.Item]string{}, copies: map[index.Item]*state.Record{},
+		removed: map[index.Item]bool{},
 	}
 	for item := range p.LiveItems() {
 		was := p.RecordOf(item)

@@ -58,7 +58,9 @@ func (b *book) above(order []index.Item, at int) state.Landmark {
 // isForeign reports whether a live item is someone else's, and is to stay.
 func (b *book) isForeign(i index.Item) bool {
 	item := &b.Items[i]
-	goes := item.Doomed && (item.Record != index.None || b.Program.Authoritative || item.Taker != index.None && b.WillOwn(b.ItemOf[item.Taker]))
+	// An item that we adopt and make anew stays foreign until it has a copy, or is deleted.
+	superseded := item.Taker != index.None && b.WillOwn(b.ItemOf[item.Taker]) && (b.copies[i] != nil || b.removed[i])
+	goes := item.Doomed && (item.Record != index.None || b.Program.Authoritative || superseded)
 	return b.records[i] == nil && !goes
 }
 

@@ -40,7 +40,7 @@ func (b *book) confirm(order []index.Item, inPlace []*target.Item, readBack []ta
 	for _, r := range b.copies {
 		r.Close(state.Creating)
 	}
-	for _, item := range b.removed {
+	for item := range b.removed {
 		if b.HasPlace(b.Items[item].Listed.Value) {
 			b.records[item] = nil
 			delete(b.copies, item)

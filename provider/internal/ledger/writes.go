@@ -132,5 +132,5 @@ func (b *book) deleted(item index.Item) {
 	if r := b.records[item]; r != nil {
 		r.Open(state.Intent{Kind: state.Deleting})
 	}
-	b.removed = append(b.removed, item)
+	b.removed[item] = true
 }

@@ -65,7 +65,7 @@ type Result struct {
 	Anchor   index.Item       // or None
 	// ItemOf has, for each record, its live item or None.
 	ItemOf []index.Item
-	// InDoubt has the records whose item could not be told from a foreign twin, and so counts as gone.
+	// InDoubt has the records whose item could not be told from a foreign one, and so counts as gone.
 	InDoubt []index.Record
 	Faults  []Fault
 }

@@ -38,6 +38,7 @@ func (m *matcher) findOwned() {
 		m.ownRound(m.byRespeltContent())
 		m.ownRound(m.byName())
 		m.findSurplusCopies()
+		m.noteUnproven()
 	}
 }
 
@@ -164,6 +165,26 @@ func (m *matcher) byName() func(index.Record, *state.Record) index.Item {
 			}
 		}
 		return index.None
+	}
+}
+
+// noteUnproven notes the records that leave a namesake behind which may be their item,
+// edited by hand. Without an id, that cannot be told once a write's outcome is open, or
+// once the name has been someone else's too.
+func (m *matcher) noteUnproven() {
+	noted := map[index.Record]bool{}
+	for _, i := range m.InDoubt {
+		noted[i] = true
+	}
+	for i := range index.Record(len(m.Records)) {
+		r := &m.Records[i]
+		if !m.seeks(i) || r.ID != "" || noted[i] || m.Name(r.Value) == "" {
+			continue
+		}
+		differs := func(live index.Item) bool { return m.unowned(live) && !m.same(r.Value, live) }
+		if slices.ContainsFunc(m.namesakesOf(i), differs) {
+			m.InDoubt = append(m.InDoubt, i)
+		}
 	}
 }
 

@@ -18,10 +18,10 @@ func (r Report) Records(records []index.Record) string {
 	return strings.Join(shorten(records, r.record, "and %d more"), ", ")
 }
 
-// Doubts warns of each item that is left because it cannot be told from a foreign twin.
+// Doubts warns of each item that is left because it cannot be told from a foreign one.
 func (r Report) Doubts() []string {
 	return shorten(r.plan.InDoubt, func(record index.Record) string {
-		return fmt.Sprintf("one of the items equal to %s is gone, and it may have been ours; the others count as foreign", r.record(record))
+		return fmt.Sprintf("the list has an item like %s, and it may have been ours; nothing proves that, so it counts as foreign", r.record(record))
 	}, "%d more items cannot be told from foreign ones")
 }
 

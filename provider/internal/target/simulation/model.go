@@ -104,15 +104,7 @@ func (m *model) editedByHand(was, will word) {
 		m.foreign[will]++
 		return
 	}
-	// Only an id follows an edit for certain. A name does so unless a foreign item has had it.
 	m.unsure[was.name] = true
-	m.mayStay[was.name] = m.mayStay[was.name] || m.traits.NoIDs && m.everForeign(was.name)
-}
-
-func (m *model) everForeign(name string) bool {
-	_, plain := m.foreign[word{name, 0}]
-	_, edited := m.foreign[word{name, 1}]
-	return plain || edited
 }
 
 func (m *model) disturbAll() {
