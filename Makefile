@@ -89,8 +89,13 @@ bench: build tools
 bench-servers:
 	go test -tags servers -run '^$$' -bench RealServer -benchtime 3x ./provider/internal/target/nftables
 
+# 36 kinds of list, so about 100,000 lives in all.
+LIVES := 2800
+lives:
+	go test -count 1 -timeout 60m -run '^TestEveryKindOfAPI$$/./^lives$$' ./provider/internal/collection -lives $(LIVES)
+
 FUZZTIME := 20s
-fuzz:
+fuzz: lives
 	@grep -rHoE --include '*_test.go' '^func Fuzz[A-Za-z]+' provider | while IFS=': ' read -r file _ name; do \
 		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit 1; \
 	done

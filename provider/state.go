@@ -48,6 +48,9 @@ func stateWithInputs(outputs property.Map) collection.State {
 }
 
 func outputs(inputs property.Map, o collection.Outcome) property.Map {
+	if o.Abridged {
+		inputs = inputs.Delete("items", "itemsJson")
+	}
 	all := inputs.AsMap()
 	all[listingKey], all[entriesKey] = listingValue(o.Listing), entries(o)
 	all[ownedKey] = property.New(o.State.Records).WithSecret(o.State.Secret)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/ledger"
+
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
@@ -55,6 +57,7 @@ func (l *Loop) learn(snapshot target.Snapshot, absent bool) {
 	if l.query.Earlier == nil && snapshot.Endpoint != "" && l.job.Found != "" && state.Hash(snapshot.Endpoint) != l.job.Found {
 		l.situation.OtherEndpoint = true
 	}
+	l.situation.Records = ledger.Restore(l.situation.Records, l.job.Program, snapshot.Items, l.situation.OtherEndpoint)
 	if l.job.SecretTarget {
 		snapshot.Titles = nil
 	}

@@ -5,6 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
@@ -55,13 +58,17 @@ func (c *Collection) reviewOwnership(job apply.Job, p *engine.Plan, log Log) err
 	if !p.OtherEndpoint {
 		return nil
 	}
-	var owned, notHere []index.Record
+	// unconfirmed has the writes whose outcome was never learned.
+	var owned, notHere, unconfirmed []index.Record
 	for i := range index.Record(len(p.Records)) {
-		if p.Records[i].Owns() {
+		r, found := &p.Records[i], p.ItemOfRecord[i] != index.None
+		switch {
+		case r.Owns() && found:
 			owned = append(owned, i)
-		}
-		if p.Records[i].Owns() && p.ItemOfRecord[i] == index.None {
+		case r.Owns():
 			notHere = append(notHere, i)
+		case !found && r.Hash == "" && !r.Has(state.Lost):
+			unconfirmed = append(unconfirmed, i)
 		}
 	}
 	was := cmp.Or(job.EndpointName, "the former one")
@@ -71,10 +78,14 @@ func (c *Collection) reviewOwnership(job apply.Job, p *engine.Plan, log Log) err
 		return diag.New(diag.Refused, "%s, and these items are not there as they were made: %s; nothing was deleted. "+
 			"Point it back, or forget the resource with `[[pulumi state delete]]`", moved, words.Records(notHere))
 	case job.Destroy:
-		log.Warn(moved + "; every item is there as it was made, so it is taken for the same list")
-	case len(owned) > 0:
+		moved += "; every item is there as it was made, so it is taken for the same list"
+		if len(unconfirmed) > 0 {
+			moved += ". These may be left from a failed run: " + words.Records(unconfirmed)
+		}
+		log.Warn(moved)
+	case len(owned)+len(notHere)+len(unconfirmed) > 0:
 		log.Warn(fmt.Sprintf("%s; an item stays owned only if its id and its content both agree. Nothing is deleted at %s, where these may be left: %s",
-			moved, was, words.Records(owned)))
+			moved, was, words.Records(slices.Concat(notHere, unconfirmed, owned))))
 	}
 	return nil
 }

@@ -31,13 +31,11 @@ func harness(traits target.Traits, fixed string) targettest.Harness {
 		traits.MinPriority, traits.MaxPriority, traits.PriorityStep = 1, 1_000_000, 100
 	}
 	traits.FixedFirst = fixed == "top"
-	var latest *memory
 	return targettest.Harness{
 		Lives:   100,
-		Respell: func(targettest.Backend) { latest.respells = true },
+		Respell: func(b targettest.Backend) { targettest.StoreOf(b).(*memory).respells = true },
 		Start: func(testing.TB) (targettest.Backend, func() target.Target) {
 			m := &memory{traits: traits}
-			latest = m
 			if fixed != "" {
 				m.rows = []fake.Row{{ID: "sys", Name: "sys", Fixed: true, Value: value.Object{"name": "sys", "priority": 2e6}}}
 			}
@@ -255,13 +253,16 @@ var apis = map[string]target.Traits{
 }
 
 func TestEveryKindOfAPI(t *testing.T) {
+	run := func(name string, traits target.Traits, fixed string) {
+		t.Run(name, func(t *testing.T) { t.Parallel(); targettest.Run(t, harness(traits, fixed)) })
+	}
 	for name, traits := range apis {
-		t.Run(name, func(t *testing.T) { targettest.Run(t, harness(traits, "")) })
+		run(name, traits, "")
 		if traits.Ordering != target.Unordered {
-			t.Run(name+", fixed row last", func(t *testing.T) { targettest.Run(t, harness(traits, "end")) })
+			run(name+", fixed row last", traits, "end")
 		}
 		if traits.Ordering != target.Unordered && traits.Ordering != target.ByPriority {
-			t.Run(name+", fixed row first", func(t *testing.T) { targettest.Run(t, harness(traits, "top")) })
+			run(name+", fixed row first", traits, "top")
 		}
 	}
 }

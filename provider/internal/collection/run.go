@@ -128,6 +128,9 @@ func (c *Collection) failed(job apply.Job, result apply.Result, old State) Outco
 	}
 	next.Records, next.Unfinished = slices.Concat(next.Records, taken), true
 	o := c.outcome(next, result.Last, "the last update did not finish")
+	if isLarge(job.Program, o) {
+		o = c.abridged(next, o)
+	}
 	if !result.Touched && old.Version != 0 {
 		o.State.Endpoint = c.recordedEndpoint(old)
 	}

@@ -2,6 +2,8 @@ package collection
 
 import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/ledger"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
@@ -67,6 +69,9 @@ type Outcome struct {
 	// Changed, beside an error, says that the list may have been written, so that this
 	// outcome must be stored in place of the old one.
 	Changed bool
+	// Abridged, beside an error, says that the items are too large for a failed run to
+	// return. The outcome holds none of them, and the front end must not echo them either.
+	Abridged bool
 	// Gone, from Refresh, says that the list does not exist any more.
 	Gone bool
 }
@@ -102,6 +107,26 @@ func (c *Collection) finished(s state.State, last *engine.Plan) Outcome {
 	o := c.outcome(s, nil, "")
 	o.Listing, o.Drift = c.listing(report.Listing(last.Program)), nil
 	o.Entries, o.SecretEntries = c.entries(last)
+	return o
+}
+
+// mostOfAFailure bounds the outcome of a failed run, with the items that a front end echoes.
+// It leaves room for their encoding within the 16 MiB of a gRPC trailer.
+const mostOfAFailure = 4 << 20
+
+func isLarge(p *program.Program, o Outcome) bool {
+	size := len(o.State.Records) + len(o.Listing.Text)
+	for i := 0; i < len(p.Items) && size <= mostOfAFailure; i++ {
+		size += len(p.Items[i].Key) + 2*len(value.Canonical(p.Items[i].Value)) // an entry may repeat it
+	}
+	return size > mostOfAFailure
+}
+
+// abridged returns the outcome of a failed run without its items.
+func (c *Collection) abridged(s state.State, whole Outcome) Outcome {
+	s.Records = ledger.Abridge(s.Records, c.outline.Model)
+	o := c.outcome(state.State{}, nil, "the last update did not finish")
+	o.State.Records, o.State.Secret, o.Abridged = state.Pack(s), whole.State.Secret, true
 	return o
 }
 

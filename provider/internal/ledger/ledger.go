@@ -41,7 +41,7 @@ func Finished(p *engine.Plan) []state.Record {
 			records = append(records, r)
 		}
 	}
-	return records
+	return b.noteForeign(records)
 }
 
 // Owned returns the records whose items still exist, plus unconfirmed creates and the
@@ -221,7 +221,7 @@ func (b *book) close(order []index.Item) []state.Record {
 		}
 		records = append(records, r)
 	}
-	return records
+	return b.noteForeign(records)
 }
 
 // canHaveTwin reports whether a create that lands late could make a second item.

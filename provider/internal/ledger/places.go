@@ -10,7 +10,7 @@ import (
 )
 
 // inOrder lists the records of the items in an order, and then the rest. It notes in each
-// where its item stands, and which foreign items could be taken for it.
+// where its item stands.
 func (b *book) inOrder(order []index.Item) []state.Record {
 	m := b.Program.Model
 	records, left := make([]state.Record, 0, len(b.ItemOf)), slices.Clone(b.records)
@@ -40,7 +40,6 @@ func (b *book) inOrder(order []index.Item) []state.Record {
 			records = append(records, *r)
 		}
 	}
-	b.noteForeign(records)
 	return records
 }
 
@@ -65,16 +64,20 @@ func (b *book) isForeign(i index.Item) bool {
 }
 
 // noteForeign counts the foreign twins and namesakes of each record's item.
-func (b *book) noteForeign(records []state.Record) {
+func (b *book) noteForeign(records []state.Record) []state.Record {
 	m := b.Program.Model
 	foreign := match.NewCensus(m, records, b.Live, b.isForeign)
 	lookalikes := sync.OnceValue(func() match.Lookalikes { return match.NewLookalikes(m, b.Live, b.isForeign) })
 	for i := range records {
 		r := &records[i]
+		if r.Hash != "" {
+			continue
+		}
 		r.Twins = foreign.Twins(r.Partition, r.Value)
 		r.SharedName = foreign.Namesakes(r.Partition, r.Value) > r.Twins
 		if r.Has(state.Creating) && r.ID == "" {
 			r.SharedName = r.SharedName || len(lookalikes().Of(r.Partition, r.Value)) > r.Twins
 		}
 	}
+	return records
 }

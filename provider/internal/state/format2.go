@@ -1,8 +1,11 @@
 package state
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
@@ -14,7 +17,10 @@ const Version = 2
 // state2 is format 2. It is apart from State, so that the working type can change
 // while this one cannot.
 type state2 struct {
-	Records       []record2 `json:"records"`
+	// Packed is a whole state2, compressed. If it is set, nothing else is.
+	Packed []byte `json:"packed,omitempty"`
+
+	Records       []record2 `json:"records,omitzero"`
 	Found         string    `json:"found,omitempty"`
 	EndpointName  string    `json:"endpoint,omitempty"`
 	Note          string    `json:"note,omitempty"`
@@ -32,6 +38,7 @@ type record2 struct {
 	Seen       value.Object `json:"seen,omitempty"`
 	Form       string       `json:"form,omitempty"`
 	Hash       string       `json:"hash,omitempty"`
+	Sketches   []sketch2    `json:"sketches,omitempty"`
 	Secret     bool         `json:"secret,omitempty"`
 	Rank       int          `json:"rank,omitempty"`
 	Above      Landmark     `json:"above,omitempty"`
@@ -40,6 +47,12 @@ type record2 struct {
 	Twins      int          `json:"twins,omitempty"`
 	SharedName bool         `json:"sharedName,omitempty"`
 	Intents    []intent2    `json:"intents,omitempty"`
+}
+
+type sketch2 struct {
+	Fields  []string `json:"fields"`
+	Content string   `json:"content"`
+	Name    string   `json:"name,omitempty"`
 }
 
 type intent2 struct {
@@ -60,6 +73,9 @@ func Encode(s State) string {
 			Partition: r.Partition, Key: r.Key.Key, ID: r.ID, UID: r.UID, Value: r.Value, Stored: r.Stored, Seen: r.Seen, Form: r.Form,
 			Hash: r.Hash, Secret: r.Secret, Rank: r.Rank, Above: r.Above, Nth: r.Nth, Joins: r.Joins, Twins: r.Twins, SharedName: r.SharedName,
 		}
+		for _, sketch := range r.Sketches {
+			stored.Records[i].Sketches = append(stored.Records[i].Sketches, sketch2(sketch))
+		}
 		for _, intent := range r.Intents {
 			if intent.Kind != ThisRun {
 				stored.Records[i].Intents = append(stored.Records[i].Intents, intent2{intent.Kind, intent.Value, intent.Place.Under, intent.Place.Over})
@@ -70,11 +86,36 @@ func Encode(s State) string {
 	return string(text)
 }
 
-// Decode is the inverse of Encode.
+// Pack is Encode for a state that must be as small as can be.
+func Pack(s State) string {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(w, Encode(s)) // a buffer takes all
+	_ = w.Close()
+	text, _ := json.Marshal(state2{Packed: packed.Bytes()})
+	return string(text)
+}
+
+func unpack(packed []byte) (State, error) {
+	r, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return State{}, err
+	}
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return State{}, err
+	}
+	return Decode(string(text))
+}
+
+// Decode is the inverse of Encode and of Pack.
 func Decode(text string) (State, error) {
 	var stored state2
 	if err := unmarshal(text, &stored); err != nil {
 		return State{}, err
+	}
+	if stored.Packed != nil {
+		return unpack(stored.Packed)
 	}
 	if stored.Records == nil {
 		return State{}, errors.New("it has no records")
@@ -87,6 +128,9 @@ func Decode(text string) (State, error) {
 		s.Records[i] = Record{
 			Key: Key{r.Partition, r.Key}, ID: r.ID, UID: r.UID, Value: r.Value, Stored: r.Stored, Seen: r.Seen, Form: r.Form,
 			Hash: r.Hash, Secret: r.Secret, Rank: r.Rank, Above: r.Above, Nth: r.Nth, Joins: r.Joins, Twins: r.Twins, SharedName: r.SharedName,
+		}
+		for _, sketch := range r.Sketches {
+			s.Records[i].Sketches = append(s.Records[i].Sketches, Sketch(sketch))
 		}
 		for _, intent := range r.Intents {
 			s.Records[i].Intents = append(s.Records[i].Intents, Intent{intent.Kind, intent.Value, Place{intent.Under, intent.Over}})

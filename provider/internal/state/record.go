@@ -72,8 +72,10 @@ type Record struct {
 	// Form is the item's target.Item.Form.
 	Form string
 	// Hash stands in for Value where the item is foreign, since state holds no foreign content.
-	Hash   string
-	Secret bool
+	Hash string
+	// Sketches stand in for all of Contents, in the abridged state of a failed run. Key is then a hash.
+	Sketches []Sketch
+	Secret   bool
 
 	// Rank is the item's place among the declared ones, as of the last update that finished.
 	Rank int
@@ -91,6 +93,12 @@ type Record struct {
 	SharedName bool
 
 	Intents []Intent
+}
+
+// Sketch is enough of a value to know it again.
+type Sketch struct {
+	Fields        []string
+	Content, Name string // hashes
 }
 
 // Intent is a write whose outcome has not been verified.

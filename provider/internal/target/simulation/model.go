@@ -91,7 +91,7 @@ func (m *model) release(w word) {
 
 func (m *model) removedByHand(w word, id string, list []word) {
 	others := m.foreignNamed(w.name) > 0 && countName(list, w.name) > 1
-	if count(list, w) <= m.foreign[w] || !m.traits.NoIDs && m.handMade[id] {
+	if count(list, w) <= m.foreign[w] || m.traits.NoIDs || m.handMade[id] {
 		m.release(w)
 	}
 	// Without ids, the one that is left cannot be told to be ours.

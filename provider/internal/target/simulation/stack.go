@@ -327,7 +327,8 @@ func (l *life) requireSettled(applied []*resource) {
 	}
 	last := applied[len(applied)-1]
 	p, err := l.load(newProvider(nil), last, l.target()).Preview(l.ctx, l.old(last.state), l)
-	if err != nil || p == nil || !p.InLine() {
+	// An item that cannot be told from its twin any more is adopted again, with no write.
+	if err != nil || p == nil || !p.InLine() && (p.Writes() > 0 || len(p.InDoubt) == 0) {
 		l.require(fmt.Sprintf("the next preview of %v is not empty (%v)", last, err))
 	}
 }

@@ -23,6 +23,9 @@ func Local(s Store, open func() target.Target) (Backend, func() target.Target) {
 	return l, func() target.Target { return watched{open(), l} }
 }
 
+// StoreOf returns the Store of a Backend that Local made.
+func StoreOf(b Backend) Store { return b.(*local).Store }
+
 type local struct {
 	Store
 	hook    func(fake.Call) fake.Fault
