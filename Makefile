@@ -4,7 +4,7 @@ MODULE := github.com/pulumi-ordered/pulumi-ordered
 PULUMI_VERSION = $(shell go list -C tools/pulumi -m -f '{{.Version}}' github.com/pulumi/pulumi/sdk/v3)
 VERSION := $(shell sed -n 's/^var Version = "\(.*\)"$$/\1/p' provider/provider.go)
 
-.PHONY: build build-terraform version install install-terraform tools demo sdk check-sdk npm-package schema-baseline test test-race test-servers test-sdks test-terraform bench bench-servers fuzz lint
+.PHONY: build build-terraform version install install-terraform tools demo sdk check-sdk npm-package schema-baseline test test-race test-servers test-sdks test-terraform bench bench-servers fuzz lint lives
 
 build: build-terraform
 	go build -o bin/pulumi-resource-ordered ./provider/cmd/pulumi-resource-ordered

@@ -73,7 +73,7 @@ func (b *book) noteForeign(records []state.Record) []state.Record {
 		if r.Hash != "" {
 			continue
 		}
-		r.Twins = foreign.Twins(r.Partition, r.Value)
+		r.Twins = foreign.Twins(r)
 		r.SharedName = foreign.Namesakes(r.Partition, r.Value) > r.Twins
 		if r.Has(state.Creating) && r.ID == "" {
 			r.SharedName = r.SharedName || len(lookalikes().Of(r.Partition, r.Value)) > r.Twins

@@ -1,6 +1,8 @@
 package match
 
 import (
+	"slices"
+
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
@@ -19,7 +21,9 @@ type Census struct {
 func NewCensus(m *Model, records []state.Record, live []target.Item, counted func(index.Item) bool) Census {
 	names := make(map[entry]bool, len(records))
 	for i := range records {
-		names[entry{records[i].Partition, m.Fold(m.Name(records[i].Value))}] = true
+		for _, v := range records[i].Contents() {
+			names[entry{records[i].Partition, m.Fold(m.Name(v))}] = true
+		}
 	}
 	var items []target.Item
 	for i := range index.Item(len(live)) {
@@ -31,12 +35,22 @@ func NewCensus(m *Model, records []state.Record, live []target.Item, counted fun
 	return Census{newLookup(m, items).finder(func(index.Item) bool { return true }), map[entry]int{}}
 }
 
-// Twins returns how many of the items equal a value.
-func (c Census) Twins(partition string, v value.Object) int {
-	f := c.finder
-	if len(f.live) == 0 {
+// Twins returns how many of the items could be taken for a record's by their content.
+func (c Census) Twins(r *state.Record) (count int) {
+	if len(c.finder.live) == 0 {
 		return 0
 	}
+	contents := r.Contents()
+	for i, v := range contents {
+		if !slices.ContainsFunc(contents[:i], func(earlier value.Object) bool { return value.Equal(earlier, v) }) {
+			count += c.equal(r.Partition, v)
+		}
+	}
+	return count
+}
+
+func (c Census) equal(partition string, v value.Object) int {
+	f := c.finder
 	key := entry{partition, value.Canonical(v)}
 	count, known := c.counts[key]
 	if !known {

@@ -119,7 +119,7 @@ func (m *matcher) releaseTwins(sure []index.Item) {
 		for _, i := range doubtful {
 			r := &m.Records[i]
 			content := entry{r.Partition, value.Canonical(m.Compared(r.Value))}
-			if r.Owns() != settled || m.ItemOf[i] == index.None || left.Twins(r.Partition, r.Value)+released[content] >= r.Twins {
+			if r.Owns() != settled || m.ItemOf[i] == index.None || left.Twins(r)+released[content] >= r.Twins {
 				continue
 			}
 			if settled {
