@@ -61,6 +61,9 @@ func TestRandomLists(t *testing.T) {
 						require.Zero(t, writes, about)
 					}
 					require.Equal(t, fewestWrites(api, live, end), writes, about)
+					if api == "position" {
+						require.Equal(t, fewestForAnyEnd(live, declared, placement), writes, about)
+					}
 				}
 			})
 		}
@@ -102,6 +105,29 @@ func fewestWrites(api string, from, to []string) int {
 		var next []string
 		for _, list := range level {
 			for _, after := range oneWrite(api, list, goal) {
+				if !seen[after] {
+					seen[after], next = true, append(next, after)
+				}
+			}
+		}
+		level = next
+	}
+}
+
+// fewestForAnyEnd is fewestWrites to the nearest of all lists that meet a program, so that
+// a needlessly distant end does not pass. It is for an API that makes items in their place.
+func fewestForAnyEnd(live, declared []string, p program.Placement) int {
+	kept := slices.DeleteFunc(slices.Clone(live), func(name string) bool { return !isForeign(name) && !slices.Contains(declared, name) })
+	present := slices.DeleteFunc(slices.Clone(declared), func(name string) bool { return !slices.Contains(live, name) })
+	start := strings.Join(kept, "")
+	seen := map[string]bool{start: true}
+	for writes, level := len(live)-len(kept)+len(declared)-len(present), []string{start}; ; writes++ {
+		var next []string
+		for _, list := range level {
+			if meets(strings.Split(list, ""), present, p) {
+				return writes
+			}
+			for _, after := range oneWrite("position", list, start) {
 				if !seen[after] {
 					seen[after], next = true, append(next, after)
 				}
