@@ -68,7 +68,7 @@ test: build tools
 test-race:
 	CGO_ENABLED=1 go test -race -short -timeout 40m ./provider/...
 
-# Needs caddy, gitea and traefik on PATH, the Debian packages that .ci/run names, and root or sudo without a password.
+# Needs caddy, gitea, traefik, terraform and tofu on PATH, the Debian packages that .ci/run names, and root or sudo without a password.
 test-servers: build tools
 	go test -tags servers -count 1 -timeout 20m -run 'RealServer|OtherLayoutsOverSSH' ./provider/...
 

@@ -12,11 +12,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host/hosttest"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/nftables"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
@@ -92,6 +94,22 @@ func TestRealServerAnotherSpellingIsTheSameRule(t *testing.T) {
 	require.ErrorContains(t, w.Try(t.Context(), rules(spellings[0][:]...)), "in another spelling")
 	w.Destroy()
 	require.Empty(t, listed(t, input))
+}
+
+// The two resources meet only in the run file, as they do under two providers.
+func TestRealServerARenameWithAnotherSpellingKeepsTheRule(t *testing.T) {
+	w := world(t, "")
+	w.Up(rules("tcp dport ssh accept"))
+	var command runfile.Memory
+	process := func() *collection.Provider {
+		return collection.NewProvider(collection.Options{Second: time.Microsecond, Run: command.Join("update")})
+	}
+	renamed := process().Declare(collection.Owner{ID: "renamed"}, open(t, local, nil), rules("tcp dport { 22 } accept"))
+	require.NoError(t, renamed.Check())
+	_, err := renamed.Apply(t.Context(), collection.State{}, &targettest.Said{})
+	require.NoError(t, err)
+	require.NoError(t, w.TryDestroy(process()))
+	require.Equal(t, []string{"tcp dport 22 accept"}, listed(t, input))
 }
 
 func TestRealServerAFormThatNeedsAWriteIsLearnedByTheUpdate(t *testing.T) {

@@ -39,12 +39,13 @@ var (
 	hasPorts = impact.Equals(impact.Protocol, impact.TCP, impact.UDP, impact.UDPLite, impact.SCTP, impact.DCCP)
 )
 
-// carries holds for the packets that have a header of nft's name. For a header that
-// it does not know, it holds for any IP packet if the family sees no others.
+// carries holds for the packets that have a header of nft's name. It holds always
+// for a header that it does not know.
 func (m *meaning) carries(header string) impact.Cond {
 	isIP := impact.Always()
 	if m.family != "ip" && m.family != "ip6" && m.family != "inet" {
-		isIP = impact.Unknown("the frame holds an IP packet")
+		// Where a rule looks for the packet varies too, as behind a VLAN tag.
+		isIP = impact.Volatile("the frame holds an IP packet")
 	}
 	switch number, isProtocol := protocols[header]; {
 	case header == "ip":
@@ -63,6 +64,10 @@ func (m *meaning) carries(header string) impact.Cond {
 func (m *meaning) key(left any) key {
 	kind, body := single(left)
 	header := value.Text(field(body, "protocol"))
+	if field(body, "tunnel") != nil {
+		// It is a header of the packet inside, of which a request says nothing.
+		return key{}
+	}
 	switch name := spell(left); {
 	case kind == "concat":
 		return m.concatenation(body)

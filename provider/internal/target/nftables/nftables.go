@@ -129,6 +129,10 @@ func (c *chain) item(m *memo, r *rule, spellings map[identity]string) target.Ite
 	} else if text, spelled := spellings[identity{r.text, r.comment()}]; spelled && text != r.text {
 		item.Value[ruleField], item.Form = text, formOf(text, r)
 	}
+	if r.comment() == "" {
+		// Its name is then a spelling. Another process knows the rule by this text instead.
+		item.Raw = []byte(r.text)
+	}
 	item.Name, item.Opaque = c.Name(item.Value), r.unwritable() != nil
 	return item
 }
