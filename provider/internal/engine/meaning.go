@@ -5,6 +5,7 @@ import (
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/windows"
 )
 
@@ -13,8 +14,9 @@ import (
 type meaning struct {
 	plan      *Plan
 	reader    impact.Rules
-	rules     []impact.Rule // of each version
-	was, will []int         // for each item, its version before and after the update
+	values    []value.Object // of each version
+	rules     []impact.Rule  // likewise, as far as they have been read
+	was, will []int          // for each item, its version before and after the update
 	catalog   *impact.Catalog
 }
 
@@ -26,16 +28,23 @@ func newMeaning(p *Plan, reader impact.Rules) *meaning {
 	return &meaning{plan: p, reader: reader}
 }
 
-// read gives each item that lacks them its versions.
-func (m *meaning) read() {
+// number gives each item that lacks them its versions.
+func (m *meaning) number() {
 	p := m.plan
 	for i := index.Item(len(m.will)); int(i) < len(p.Items); i++ {
-		m.was = append(m.was, len(m.rules))
+		m.was = append(m.was, len(m.values))
 		if p.IsLive(i) && p.Items[i].Value != nil {
-			m.rules = append(m.rules, m.reader.Rule(p.Live[i].Value))
+			m.values = append(m.values, p.Live[i].Value)
 		}
-		m.will = append(m.will, len(m.rules))
-		m.rules, m.catalog = append(m.rules, m.reader.Rule(p.FinalValue(i))), nil
+		m.will, m.values = append(m.will, len(m.values)), append(m.values, p.FinalValue(i))
+	}
+}
+
+// read gives each version that lacks it its rule.
+func (m *meaning) read() {
+	m.number()
+	for _, v := range m.values[len(m.rules):] {
+		m.rules, m.catalog = append(m.rules, m.reader.Rule(v)), nil
 	}
 }
 

@@ -96,7 +96,7 @@ func (m *meaning) findWindows(steps []Step) []windows.Window {
 	if len(steps) < 2 {
 		return nil
 	}
-	catalog := m.versions()
+	m.number()
 	now := slices.Clone(m.was)
 	current := func(list []index.Item) []int {
 		out := make([]int, len(list))
@@ -105,7 +105,7 @@ func (m *meaning) findWindows(steps []Step) []windows.Window {
 		}
 		return out
 	}
-	replay := windows.Replay{Catalog: catalog, Old: current(m.plan.Old)}
+	replay := windows.Replay{Catalog: m.versions, Old: current(m.plan.Old)}
 	for _, s := range steps {
 		if s.Op == target.Reorder {
 			replay.Changes = append(replay.Changes, windows.Change{Order: current(s.Order)})

@@ -43,9 +43,6 @@ func (r *Requests) Catalog(list List) *Catalog {
 // Len is the number of meanings.
 func (c *Catalog) Len() int { return len(c.space.clauses) }
 
-// NewSet returns an empty set of meanings.
-func (c *Catalog) NewSet() Set { return c.space.newSet() }
-
 // Meaning is equal for two rules only if they match the same requests and give the
 // same verdict.
 func (c *Catalog) Meaning(rule int) int { return c.meanings[rule] }
@@ -64,7 +61,7 @@ func (c *Catalog) Covers(a, b int) bool {
 	if a == b || b == Nothing || a == Nothing {
 		return a == b || b == Nothing
 	}
-	only := c.NewSet()
+	only := c.space.newSet()
 	only.Add(a)
 	return c.space.find(only, c.space.clauses[b].when) == none
 }

@@ -108,7 +108,8 @@ func (r ranks) appendWithout(out, other ranks) ranks {
 // operation have the same length.
 type Set []uint64
 
-func newSet(n int) Set { return make(Set, n/64+1) }
+// NewSet returns an empty set for the numbers below n.
+func NewSet(n int) Set { return make(Set, n/64+1) }
 
 // Add puts i into the set.
 func (s Set) Add(i int) { s[i/64] |= 1 << (i % 64) }

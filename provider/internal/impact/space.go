@@ -40,10 +40,13 @@ type space struct {
 	clauses []clause
 	ids     map[clause]int
 	index   *index
+	needs   *needIndex
 	search  search
 	steps   int // what is left of the call's budget
 
-	candidates, able Set // scratch
+	// named holds the variables after the fields that the goals of the latest search name.
+	named               []int32
+	candidates, scratch Set
 }
 
 // newSpace returns the space of some lists and further conditions, and each list's
@@ -92,18 +95,19 @@ func (s *space) decider(e entry) Decider { return Decider{e.rule, s.clauses[e.cl
 
 func (s *space) seal() {
 	s.index = newIndex(s.builder, s.clauses)
-	s.candidates, s.able = s.newSet(), s.newSet()
+	s.needs = newNeedIndex(len(s.domains), s.clauses)
+	s.candidates, s.scratch = s.newSet(), s.newSet()
 	s.steps = stepsPerCall + stepsPerClause*len(s.clauses)
 	start := slices.Clone(s.domains)
 	for v := int(s.fields); v < len(start); v++ {
-		if s.index.harmless[v] {
+		if s.needs.harmless[v] {
 			start[v] = isFalse
 		}
 	}
 	s.search = newSearch(s.builder, start)
 }
 
-func (s *space) newSet() Set { return newSet(len(s.clauses)) }
+func (s *space) newSet() Set { return NewSet(len(s.clauses)) }
 
 // near returns the clauses that may meet f.
 func (s *space) near(f *formula) Set {
@@ -152,7 +156,7 @@ func (s *space) solve(excluded Set, goals []*formula, sure bool) answer {
 	q.reset(allowed)
 	defer func() { s.steps -= allowed - q.steps }()
 
-	copy(s.able, s.index.needless)
+	s.named = s.named[:0]
 	for _, goal := range goals {
 		goal.eachUnknown(func(test *formula) { s.open(test.variable) })
 	}
@@ -181,26 +185,23 @@ func (s *space) open(v int32) {
 		return
 	}
 	s.search.set(v, isOpen)
-	s.search.steps -= len(s.index.needing[v]) / 16
-	for _, id := range s.index.needing[v] {
-		s.able.Add(int(id))
-	}
+	s.named = append(s.named, v)
 }
 
 // gather leaves in candidates the excluded clauses that may meet the search's box.
 func (s *space) gather(excluded Set, whateverIsUnknown bool) {
 	clear(s.candidates)
 	copy(s.candidates, excluded)
-	if !whateverIsUnknown {
-		s.candidates.keep(s.able)
-	}
 	if excluded == nil {
 		return
+	}
+	if !whateverIsUnknown && len(s.spellings) > 0 {
+		s.needs.able(s.candidates, s.scratch, s.named)
 	}
 	for v := range int(s.fields) {
 		s.index.narrow(s.candidates, v, s.search.box[v].hull())
 	}
-	s.search.steps -= len(s.candidates) / 4
+	s.search.steps -= len(s.candidates) * (4 + len(s.named)) / 16
 }
 
 // prove returns the evidence for a request that satisfies the goals and no

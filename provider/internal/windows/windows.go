@@ -9,7 +9,6 @@
 package windows
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
@@ -24,7 +23,9 @@ const (
 // Replay is a plan to be judged. It speaks of versions, since an edited item has
 // two. A version is the index of a rule in the catalog.
 type Replay struct {
-	Catalog *impact.Catalog
+	// Catalog is called only if the order of the versions does not settle the matter,
+	// since reading all rules takes far longer than that.
+	Catalog func() *impact.Catalog
 	Old     []int
 	Changes []Change
 }
@@ -65,7 +66,12 @@ func Find(r Replay) []Window {
 	for _, change := range r.Changes {
 		final = change.apply(final)
 	}
-	c := newChecker(r, final)
+	if clearByOrder(r, final) {
+		return nil
+	}
+	catalog := r.Catalog()
+	c := newChecker(r, final, catalog.Meaning, catalog.Len())
+	c.catalog = catalog
 	var windows []Window
 	state := slices.Clone(r.Old)
 	for i, change := range r.Changes[:len(r.Changes)-1] {
@@ -79,10 +85,32 @@ func Find(r Replay) []Window {
 	return windows
 }
 
+// clearByOrder reports whether all items are in the clear in every state, taking each
+// version for a meaning of its own.
+func clearByOrder(r Replay, final []int) bool {
+	highest := 0
+	for _, version := range r.Old {
+		highest = max(highest, version)
+	}
+	for _, change := range r.Changes {
+		highest = max(highest, change.Version)
+	}
+	c := newChecker(r, final, func(version int) int { return impact.Everything + 1 + version }, highest+2)
+	state := slices.Clone(r.Old)
+	for _, change := range r.Changes {
+		state = change.apply(state)
+		if !c.allClear(state) {
+			return false
+		}
+	}
+	return true
+}
+
 // checker deals in the catalog's meanings rather than versions, so that an edit
 // which changes no meaning is no change.
 type checker struct {
-	*impact.Catalog
+	catalog  *impact.Catalog
+	meaning  func(version int) int
 	version  []int // the first of each meaning
 	old, new []int // without repeats, the fallback last
 	// suspects are meanings such that every request which now has a wrong verdict
@@ -94,17 +122,17 @@ type checker struct {
 	covers  [][]int
 }
 
-func newChecker(r Replay, final []int) *checker {
-	c := &checker{Catalog: r.Catalog, version: make([]int, r.Catalog.Len())}
+func newChecker(r Replay, final []int, meaning func(int) int, meanings int) *checker {
+	c := &checker{meaning: meaning, version: make([]int, meanings)}
 	versions := slices.Clone(r.Old)
 	for _, change := range r.Changes {
 		if change.Order == nil && change.To != None {
 			versions = append(versions, change.Version)
-			c.changed = append(c.changed, c.Meaning(change.Version))
+			c.changed = append(c.changed, c.meaning(change.Version))
 		}
 	}
 	for _, version := range slices.Backward(versions) {
-		if m := c.Meaning(version); m != impact.Nothing {
+		if m := c.meaning(version); m != impact.Nothing {
 			c.version[m] = version
 		}
 	}
@@ -122,9 +150,9 @@ func newChecker(r Replay, final []int) *checker {
 
 // meanings returns those of a list in order, and as a set.
 func (c *checker) meanings(versions []int) ([]int, impact.Set) {
-	list, seen := make([]int, 0, len(versions)+1), c.NewSet()
+	list, seen := make([]int, 0, len(versions)+1), impact.NewSet(len(c.version))
 	for _, version := range versions {
-		if m := c.Meaning(version); m != impact.Nothing && !seen.Has(m) {
+		if m := c.meaning(version); m != impact.Nothing && !seen.Has(m) {
 			seen.Add(m)
 			list = append(list, m)
 		}
@@ -140,10 +168,10 @@ func (c *checker) suspect(change Change, state []int) {
 		return
 	}
 	if change.From != None {
-		c.suspects = append(c.suspects, c.Meaning(state[change.From]))
+		c.suspects = append(c.suspects, c.meaning(state[change.From]))
 	}
 	if change.To != None {
-		c.suspects = append(c.suspects, c.Meaning(change.Version))
+		c.suspects = append(c.suspects, c.meaning(change.Version))
 	}
 	c.suspects = slices.Compact(c.suspects)
 }
@@ -165,126 +193,19 @@ func (c *checker) judge(state []int) (Window, bool) {
 	return Window{}, false
 }
 
-// pass walks down a state, and keeps track of what the two lists have above.
-type pass struct {
-	*checker
-	seen     impact.Set // the meanings above, and what they cover
-	old, new []int      // each from its first meaning that may not be seen
-}
-
-// clear reports whether m is the first of either list that is not seen.
-func (p *pass) clear(m int) bool {
-	for p.seen.Has(p.old[0]) {
-		p.old = p.old[1:]
-	}
-	for p.seen.Has(p.new[0]) {
-		p.new = p.new[1:]
-	}
-	return p.old[0] == m || p.new[0] == m
-}
-
-func (p *pass) see(m int) {
-	p.seen.Add(m)
-	if p.covers != nil {
-		for _, covered := range p.covers[m] {
-			p.seen.Add(covered)
-		}
-	}
-}
-
-func (c *checker) allClear(state []int) bool {
-	p := pass{c, c.NewSet(), c.old, c.new}
-	for _, version := range state {
-		m := c.Meaning(version)
-		if m == impact.Nothing || p.seen.Has(m) {
-			continue
-		}
-		if !p.clear(m) {
-			return false
-		}
-		p.see(m)
-	}
-	return p.clear(impact.Everything)
-}
-
 // findCovers spares the search the many plans that widen or narrow rules: a
 // covered rule is as good as present, whether it is missing or stands too low.
 func (c *checker) findCovers() {
 	if c.covers != nil {
 		return
 	}
-	c.covers = make([][]int, c.Len())
+	c.covers = make([][]int, len(c.version))
 	for _, m := range slices.Compact(slices.Sorted(slices.Values(c.changed))) {
 		if m == impact.Nothing {
 			continue
 		}
-		for _, cover := range c.Covering(m) {
+		for _, cover := range c.catalog.Covering(m) {
 			c.covers[cover] = append(c.covers[cover], m)
-		}
-	}
-}
-
-// judgeWithin looks for a window among the requests that a suspect matches.
-func (c *checker) judgeWithin(suspect int, state []int) (Window, bool) {
-	near := c.Near(suspect)
-	near.Add(impact.Everything)
-	within := func(list []int) (kept []int) {
-		for _, m := range list {
-			if near.Has(m) {
-				kept = append(kept, m)
-			}
-		}
-		return kept
-	}
-	p := pass{c, c.NewSet(), within(c.old), within(c.new)}
-	now, _ := c.meanings(state)
-	for _, m := range within(now) {
-		if p.seen.Has(m) {
-			continue
-		}
-		if !p.clear(m) {
-			if w, open := p.expose(suspect, m); open {
-				return w, true
-			}
-		}
-		p.see(m)
-	}
-	return Window{}, false
-}
-
-// expose looks for a request of the suspect that m decides now, and to which both
-// lists give another verdict.
-func (p *pass) expose(suspect, m int) (Window, bool) {
-	rivals := func(list []int) bool {
-		i := slices.IndexFunc(list, func(other int) bool { return other == m || !p.seen.Has(other) && p.Differ(other, m) })
-		return i >= 0 && list[i] != m
-	}
-	if !rivals(p.old) || !rivals(p.new) || !p.MayMeet(p.seen, suspect, m) {
-		return Window{}, false
-	}
-	for inOld, passed := range p.deciders(p.old, p.seen, m, suspect) {
-		for inNew := range p.deciders(p.new, passed, m, suspect, inOld) {
-			return Window{Decider: p.version[m], InOld: p.version[inOld], InNew: p.version[inNew]}, true
-		}
-	}
-	return Window{}, false
-}
-
-// deciders yields the meanings of a list that give another verdict than m to some
-// request which m and all of also match, and nothing in unmatched does. With each it
-// yields all that such a request does not match.
-func (p *pass) deciders(list []int, unmatched impact.Set, m int, also ...int) iter.Seq2[int, impact.Set] {
-	return func(yield func(int, impact.Set) bool) {
-		passed, near := slices.Clone(unmatched), p.Near(m)
-		for _, other := range list {
-			if other == m {
-				return
-			}
-			rival := near.Has(other) && !passed.Has(other) && p.Differ(other, m)
-			if rival && p.MayMeet(passed, append([]int{m, other}, also...)...) && !yield(other, passed) {
-				return
-			}
-			passed.Add(other)
 		}
 	}
 }

@@ -24,7 +24,7 @@ func numbers(most uint64) *impact.Requests {
 	return &impact.Requests{Fields: []impact.Field{{Name: "n", Kind: impact.Number, Max: most}}}
 }
 
-func catalog(fallback string, rules ...rule) *impact.Catalog {
+func catalog(fallback string, rules ...rule) func() *impact.Catalog {
 	list := impact.List{Fallback: impact.Verdict{Word: fallback}}
 	for _, r := range rules {
 		var matched []uint64
@@ -35,7 +35,7 @@ func catalog(fallback string, rules ...rule) *impact.Catalog {
 		}
 		list.Rules = append(list.Rules, impact.Decides(impact.Equals("n", matched...), impact.Verdict{Word: r.verdict}))
 	}
-	return numbers(requests - 1).Catalog(list)
+	return func() *impact.Catalog { return numbers(requests - 1).Catalog(list) }
 }
 
 func randomRules(rng *rand.Rand, n int) []rule {
@@ -134,7 +134,7 @@ func BenchmarkEditsOf5000RulesThatCannotMeet(b *testing.B) {
 		r.Old, r.Changes = append(r.Old, i), append(r.Changes, windows.Change{From: i, To: i, Version: n + i})
 	}
 	for b.Loop() {
-		r.Catalog = numbers(2 * n).Catalog(list)
+		r.Catalog = func() *impact.Catalog { return numbers(2 * n).Catalog(list) }
 		require.Empty(b, windows.Find(r))
 	}
 }
