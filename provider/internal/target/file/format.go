@@ -107,6 +107,9 @@ func (hbaFormat) parse(data []byte) (document, error) {
 	if bytes.Count(data, []byte("\n")) > maxLines {
 		return nil, diag.New(diag.Refused, "the file has more than the limit of %d lines; move some into an included file", maxLines)
 	}
+	if lineEndOf(bytes.TrimRight(data, "\r")) == "\r" {
+		return nil, diag.New(diag.Refused, "its lines end in CR alone, so PostgreSQL reads them as one; save it with LF or CRLF")
+	}
 	return hbaDocument{pghba.Parse(data)}, nil
 }
 

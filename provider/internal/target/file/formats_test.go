@@ -70,6 +70,8 @@ func TestThePreviewRefusesWhatTheWriteWould(t *testing.T) {
 		{hbaStack(t, "local all all peer\n"), []string{hbaRule("a", "scram")}, `"scram" is not one that PostgreSQL has`},
 		{hbaStack(t, "# a\nlocal all all per\n"), []string{hbaRule("a", "md5")}, "line 2 is not valid"},
 		{hbaStack(t, "\ufefflocal all all peer\n"), []string{hbaRule("a", "md5")}, "byte order mark"},
+		{hbaStack(t, "# a\rlocal all all peer\r"), []string{hbaRule("a", "md5")}, "end in CR alone"},
+		{hbaStack(t, "local\u00a0all all peer\n"), []string{hbaRule("a", "md5")}, "no-break space"},
 		{hbaStack(t, "# C:\\\n"), []string{hbaRule("a", "md5")}, "line 1 ends in a backslash"},
 	} {
 		before := c.s.content()
@@ -106,6 +108,23 @@ func TestCommentsAndIncludesOutliveAuthoritativeAndSorting(t *testing.T) {
 	s = hbaStack(t, "# head\nlocal b all peer\n# middle\nlocal a all peer\n")
 	s.options["sortBy"] = object{"field": "database", "includeForeign": true}
 	require.Equal(t, "# head\nlocal a all peer\n# middle\nlocal b all peer\n", s.up())
+}
+
+func TestExpectationsHoldInPgHbaAndYAML(t *testing.T) {
+	const rejects = `{"type":"host","database":%q,"user":"all","address":"10.0.9.0/24","method":"reject"}`
+	s := hbaStack(t, "host all,replication all all md5\n")
+	s.options["placement"] = object{"position": "first"}
+	s.options["expect"] = []any{object{"request": object{"address": "10.0.9.0/24"}, "verdict": "deny"}}
+	require.ErrorContains(t, s.preview(fmt.Sprintf(rejects, "all")), "replication=true")
+	s.up(fmt.Sprintf(rejects, "all"), fmt.Sprintf(rejects, "replication"))
+
+	s = arrayStack(t, "yaml", "routes:\n- {name: all, action: pass}\n")
+	s.file["firstMatch"] = object{"verdictField": "action", "commentFields": []any{"name"}, "conditions": object{"path": "pattern"}, "allows": []any{"pass"}}
+	s.options["expect"] = []any{object{"request": object{"path": "/admin/*"}, "verdict": "deny"}}
+	const block = `{"name":"admin","path":"/admin*","action":"block"}`
+	require.ErrorContains(t, s.preview(block), "path=/admin/")
+	s.options["placement"] = object{"position": "first"}
+	s.up(block)
 }
 
 func TestCLIImportOfEachFormat(t *testing.T) {

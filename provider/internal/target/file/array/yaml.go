@@ -98,7 +98,28 @@ func (e *editor) load() error {
 	if start := fault.ContextMark.Line; start > 0 && start != fault.Mark.Line {
 		cause += fmt.Sprintf(", %s from line %d", fault.ContextMsg, start)
 	}
-	return fmt.Errorf("line %d: not valid YAML: %s; mend the file", max(fault.Mark.Line, 1), cause)
+	line := max(fault.Mark.Line, 1)
+	return fmt.Errorf("line %d: not valid YAML: %s; %s", line, cause, e.remedy(line))
+}
+
+// remedy names the causes of a syntax error that cannot be seen in an editor.
+func (e *editor) remedy(line int) string {
+	switch {
+	case strings.Contains(e.indentAt(e.startOfLine(line)), "\t"):
+		return "indent with spaces, not tabs"
+	case strings.Contains(e.text[e.startOfLine(line-1):e.startOfLine(line+1)], "\u00a0"):
+		return "put a space in place of the no-break space on this line or the one above"
+	default:
+		return "mend the file"
+	}
+}
+
+func (e *editor) startOfLine(line int) int {
+	at := 0
+	for range line - 1 {
+		at = e.nextLine(at)
+	}
+	return at
 }
 
 // locator finds the offsets of parsed YAML nodes. The parser tells where a node
@@ -111,10 +132,7 @@ type locator struct {
 }
 
 func (l *locator) locateRoot(y *yaml.Node) *node {
-	at := 0
-	for range y.Line - 1 {
-		at = l.nextLine(at)
-	}
+	at := l.startOfLine(y.Line)
 	for range y.Column - 1 {
 		_, size := utf8.DecodeRuneInString(l.text[at:])
 		at += size

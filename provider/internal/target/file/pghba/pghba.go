@@ -99,6 +99,9 @@ func parseLine(text string) line {
 			l.value = r.value()
 		}
 	}
+	if l.role == bad && strings.Contains(text, "\u00a0") {
+		l.fault = errors.New("it holds a no-break space, which parts no fields")
+	}
 	return l
 }
 
