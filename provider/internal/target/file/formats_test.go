@@ -24,8 +24,8 @@ func hbaStack(t testing.TB, content string) *stack {
 	return s
 }
 
-func hbaRule(database, method string) string {
-	return fmt.Sprintf(`{"type":"host","database":%q,"user":"app","address":"10.0.0.0/16","method":%q}`, database, method)
+func hbaRule(method string) string {
+	return fmt.Sprintf(`{"type":"host","database":"a","user":"app","address":"10.0.0.0/16","method":%q}`, method)
 }
 
 func TestAnEditLeavesIgnoredSiblingsUntouched(t *testing.T) {
@@ -33,8 +33,8 @@ func TestAnEditLeavesIgnoredSiblingsUntouched(t *testing.T) {
 		const content = `{"routes": [{"name": "A", "meta": {"gone": null, "pi": 3.14159265358979323846, "w": 1.0, "port": 80}}]}`
 		s := arrayStack(t, format, content)
 		s.options["ignoreFields"] = []any{"meta.gone", "meta.pi", "meta.w"}
-		require.Equal(t, content, s.up(`{"name":"A","meta":{"port":80}}`))
-		require.Equal(t, strings.Replace(content, ": 80", ": 81", 1), s.up(`{"name":"A","meta":{"port":81}}`))
+		require.Equal(t, content, s.up(`{"name":"A","meta":{"port":80}}`))                                     //nolint:testifylint // the bytes matter
+		require.Equal(t, strings.Replace(content, ": 80", ": 81", 1), s.up(`{"name":"A","meta":{"port":81}}`)) //nolint:testifylint // the bytes matter
 	}
 }
 
@@ -67,12 +67,12 @@ func TestThePreviewRefusesWhatTheWriteWould(t *testing.T) {
 		want  string
 	}{
 		{aliased, []string{`{"name":"A"}`}, "line 3: the change would break this alias"},
-		{hbaStack(t, "local all all peer\n"), []string{hbaRule("a", "scram")}, `"scram" is not one that PostgreSQL has`},
-		{hbaStack(t, "# a\nlocal all all per\n"), []string{hbaRule("a", "md5")}, "line 2 is not valid"},
-		{hbaStack(t, "\ufefflocal all all peer\n"), []string{hbaRule("a", "md5")}, "byte order mark"},
-		{hbaStack(t, "# a\rlocal all all peer\r"), []string{hbaRule("a", "md5")}, "end in CR alone"},
-		{hbaStack(t, "local\u00a0all all peer\n"), []string{hbaRule("a", "md5")}, "no-break space"},
-		{hbaStack(t, "# C:\\\n"), []string{hbaRule("a", "md5")}, "line 1 ends in a backslash"},
+		{hbaStack(t, "local all all peer\n"), []string{hbaRule("scram")}, `"scram" is not one that PostgreSQL has`},
+		{hbaStack(t, "# a\nlocal all all per\n"), []string{hbaRule("md5")}, "line 2 is not valid"},
+		{hbaStack(t, "\ufefflocal all all peer\n"), []string{hbaRule("md5")}, "byte order mark"},
+		{hbaStack(t, "# a\rlocal all all peer\r"), []string{hbaRule("md5")}, "end in CR alone"},
+		{hbaStack(t, "local\u00a0all all peer\n"), []string{hbaRule("md5")}, "no-break space"},
+		{hbaStack(t, "# C:\\\n"), []string{hbaRule("md5")}, "line 1 ends in a backslash"},
 	} {
 		before := c.s.content()
 		require.ErrorContains(t, c.s.preview(c.items...), c.want)
@@ -81,7 +81,7 @@ func TestThePreviewRefusesWhatTheWriteWould(t *testing.T) {
 	}
 
 	s := hbaStack(t, "# rules\n")
-	s.up(hbaRule("a", "md5"))
+	s.up(hbaRule("md5"))
 	require.ErrorContains(t, s.preview(), "would have no rule")
 	require.ErrorContains(t, s.try(), "would have no rule")
 	require.Equal(t, "# rules\n", s.destroy())
@@ -90,20 +90,20 @@ func TestThePreviewRefusesWhatTheWriteWould(t *testing.T) {
 func TestAnotherSpellingOfARuleIsNoDrift(t *testing.T) {
 	s := hbaStack(t, "host\tall\tall\t127.0.0.1/32\tmd5\nlocal all all peer\n")
 	s.options["placement"] = object{"position": "after", "directly": true, "anchor": object{"name": "host all all 127.0.0.1 255.255.255.255"}}
-	require.Equal(t, "host\tall\tall\t127.0.0.1/32\tmd5\nhost a app 10.0.0.0/16 md5\nlocal all all peer\n", s.up(hbaRule("a", "md5")))
+	require.Equal(t, "host\tall\tall\t127.0.0.1/32\tmd5\nhost a app 10.0.0.0/16 md5\nlocal all all peer\n", s.up(hbaRule("md5")))
 
 	const respelled = "host all all 127.0.0.1/32 md5\r\nhost\t\"a\"\tapp\t10.0.9.9\t255.255.0.0\tmd5\t# tidied\r\n"
 	s.write(respelled)
-	require.Empty(t, s.refresh(hbaRule("a", "md5")))
-	require.Equal(t, strings.Replace(respelled, "\tmd5", "\treject", 1), s.up(hbaRule("a", "reject")))
+	require.Empty(t, s.refresh(hbaRule("md5")))
+	require.Equal(t, strings.Replace(respelled, "\tmd5", "\treject", 1), s.up(hbaRule("reject")))
 }
 
 func TestCommentsAndIncludesOutliveAuthoritativeAndSorting(t *testing.T) {
 	s := hbaStack(t, "# head\n\nlocal all all trust\nnonsense\n# ours\ninclude_dir hba.d\n")
 	s.options["authoritative"] = true
 	s.options["placement"] = object{"position": "after", "directly": true, "anchor": object{"name": "# ours"}}
-	require.Equal(t, "# head\n\n# ours\nhost a app 10.0.0.0/16 md5\ninclude_dir hba.d\n", s.up(hbaRule("a", "md5")))
-	require.Empty(t, s.refresh(hbaRule("a", "md5")))
+	require.Equal(t, "# head\n\n# ours\nhost a app 10.0.0.0/16 md5\ninclude_dir hba.d\n", s.up(hbaRule("md5")))
+	require.Empty(t, s.refresh(hbaRule("md5")))
 
 	s = hbaStack(t, "# head\nlocal b all peer\n# middle\nlocal a all peer\n")
 	s.options["sortBy"] = object{"field": "database", "includeForeign": true}

@@ -115,12 +115,10 @@ func TestRealServerAgreesOnWhatEachLineHolds(t *testing.T) {
 		row, listed := rows[item.Line]
 		_, err := doc.With([]target.Row{{From: i}})
 		assert.Equal(t, !listed, item.Kept, line)
-		switch {
-		case !listed:
-		case row.Type == "":
-			assert.Error(t, err, "%s: %s", line, row.Error)
+		assert.Equal(t, listed && row.Type == "", err != nil, "%s: the server says %q, and we say %v", line, row.Error, err)
+		if err != nil {
 			invalid++
-		case assert.NoError(t, err, line):
+		} else if row.Type != "" {
 			assertHolds(t, row, item.Value, line)
 			if valid++; !item.Opaque {
 				declarable = append(declarable, target.Row{From: -1, Value: item.Value})
