@@ -61,7 +61,8 @@ func TestTheNextRunFinishesWhatADeadOneBeganUnderCover(t *testing.T) {
 							c.begin(t, w, true)
 							stopAfter(t, w, spec, writes, killed)
 							next := declare(sequel)
-							next.Strict = true
+							// What a killed run made has another id, and other content than the old program gives.
+							next.Strict, next.Adopt = true, killed && sequel == c.old
 							require.NoError(t, w.Try(t.Context(), next), spell(w.Rows()))
 							requireNoLeak(t, role, before, before, w.Take().States, c)
 							require.Equal(t, end, spell(w.Rows()))

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
@@ -100,10 +102,18 @@ func lostItem(_ *testing.T, w *World) {
 	w.Holds("f A g B")
 }
 
-func refToTwins(_ *testing.T, w *World) {
+func refToTwins(t *testing.T, w *World) {
 	w.Make("f g f")
 	spec := w.Spec("A @f")
 	spec.Placement = &program.Placement{Position: plan.Last}
+	live, err := Items(t, w.open())
+	require.NoError(t, err)
+	live = slices.DeleteFunc(live, func(item target.Item) bool { return item.Name != "f" })
+	if !match.NewModel(w.open(), nil).Alike(live[0].Value, live[1].Value) {
+		// The server has given each a field of its own, so they are only namesakes.
+		require.ErrorContains(t, w.Try(t.Context(), spec), "ambiguous")
+		return
+	}
 	w.Up(spec)
 	w.Holds("f g A f")
 }

@@ -136,8 +136,10 @@ func renamed(t *testing.T, w *World) {
 func paging(t *testing.T, w *World) {
 	list := strings.Join(series(101), " ")
 	w.Make(list)
-	require.Zero(t, w.Up(w.Spec(list)).Writes())
-	requests := w.Take().Requests // of one listing, which Up ends with
+	traffic := w.Up(w.Spec(list))
+	require.Zero(t, traffic.Writes())
+	requests := traffic.Requests // of one listing, which is all that update did
+	w.Take()
 	for _, fault := range []fake.Fault{fake.ServerError, fake.CutShort} {
 		for good := range requests {
 			seen := 0
