@@ -44,7 +44,7 @@ func (r *Registry) Release(owner string, others Others, p *engine.Plan) (h Hando
 	}
 	r.run.Add(note)
 	failed, adopted := itemsOf(r.run, runfile.Failed, samePlace(m)), itemsOf(r.run, runfile.Adopted, list.MayBe)
-	checked := others.resolveChecked(p.Live)
+	checked := others.resolveChecked(p.Live, func() []aliases { return all })
 	for _, item := range items {
 		switch {
 		case failed.has(all[item]):

@@ -56,7 +56,7 @@ func (id identity) hash() runfile.Hash { return runfile.Sum(string(rune(id.kind)
 func (w *demand) note() runfile.Note {
 	n := runfile.Note{
 		Event: runfile.Claimed, Owner: runfile.Sum(w.ID), List: listOf(w.Model),
-		Claim: runfile.Claim{Touching: w.touching, Secret: w.secret, Incomplete: w.incomplete},
+		Claim: runfile.Claim{Block: w.block(), Touching: w.touching, Secret: w.secret, Incomplete: w.incomplete},
 	}
 	for id := range w.labels {
 		switch {
@@ -149,13 +149,16 @@ func latestClaims(run *runfile.Run) (latest []runfile.Note) {
 	return latest
 }
 
-// itemsOf returns the items of all notes of one event whose list passes a test.
+// notesOn returns the notes of one event whose list passes a test.
+func notesOn(run *runfile.Run, e runfile.Event, counts func(runfile.List) bool) []runfile.Note {
+	return slices.DeleteFunc(run.Notes(e), func(n runfile.Note) bool { return !counts(n.List) })
+}
+
+// itemsOf returns the items of all those notes.
 func itemsOf(run *runfile.Run, e runfile.Event, counts func(runfile.List) bool) places {
 	var items [][]runfile.Hash
-	for _, n := range run.Notes(e) {
-		if counts(n.List) {
-			items = append(items, n.Items)
-		}
+	for _, n := range notesOn(run, e, counts) {
+		items = append(items, n.Items)
 	}
 	return placesOf(items...)
 }

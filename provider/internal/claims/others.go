@@ -2,6 +2,7 @@ package claims
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
@@ -20,8 +21,10 @@ type Others struct {
 	demands []*demand
 	noted   []runfile.Note
 	// adopted, for a Delete, is what this run has adopted in any list that may be this one.
-	adopted places
-	secret  bool
+	adopted []runfile.Note
+	// finished tells of the resources whose update of this list is over.
+	finished []runfile.Note
+	secret   bool
 
 	reader      *match.Model   // of the target that reads the list
 	records     []state.Record // of the resource that reads it
@@ -36,7 +39,7 @@ func (r *Registry) Others(owner string, m *match.Model, records []state.Record) 
 // Survivors is Others for an owner that is being deleted. If it has claimed the list
 // anew, that is its replacement, whose refs are items that it gives up.
 func (r *Registry) Survivors(owner string, m *match.Model, records []state.Record) Others {
-	adopted := itemsOf(r.run, runfile.Adopted, listOf(m).MayBe)
+	adopted := notesOn(r.run, runfile.Adopted, listOf(m).MayBe)
 	o := r.others("", Others{reader: m, records: records, replacement: owner, adopted: adopted})
 	if !r.run.HasPhases() {
 		// A claim may be left from a plan that is not being carried out: before it destroys
@@ -48,6 +51,7 @@ func (r *Registry) Survivors(owner string, m *match.Model, records []state.Recor
 
 func (r *Registry) others(but string, o Others) Others {
 	notes := latestClaims(r.run)
+	o.finished = notesOn(r.run, runfile.Finished, samePlace(o.reader))
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	o.demands = append(r.list(o.reader).others(but), r.views(but, o.reader)...)
@@ -79,17 +83,15 @@ func (o Others) Resolve(live []target.Item) engine.Neighbours {
 	if len(o.demands) == 0 && len(o.noted) == 0 && len(o.adopted) == 0 {
 		return engine.Neighbours{Secret: o.secret}
 	}
-	n := o.resolveChecked(live)
-	if len(o.noted) == 0 && len(o.adopted) == 0 {
-		return n
-	}
-	all := aliasesOf(o.reader, o.records, live)
+	all := sync.OnceValue(func() []aliases { return aliasesOf(o.reader, o.records, live) })
+	n := o.resolveChecked(live, all)
 	for _, note := range o.noted {
 		owned, needed, order := placesOf(note.Items), placesOf(note.Claim.Needs), placesOf(note.Claim.Order)
 		isReplacement := note.Owner == runfile.Sum(o.replacement)
-		for i, item := range all {
+		notHeld := o.notHeld(note.Owner, note.Claim.Block, all)
+		for i, item := range all() {
 			want := &n.Wants[i]
-			want.Owned = want.Owned || owned.has(item) || isReplacement && needed.has(item)
+			want.Owned = want.Owned || owned.has(item) && (notHeld == nil || !notHeld[i]) || isReplacement && needed.has(item)
 			if want.NeededBy == "" && (owned.has(item) || needed.has(item)) {
 				want.NeededBy = "another resource of this program"
 			}
@@ -98,20 +100,24 @@ func (o Others) Resolve(live []target.Item) engine.Neighbours {
 			}
 		}
 	}
-	for i, item := range all {
-		n.Wants[i].Owned = n.Wants[i].Owned || o.adopted.has(item)
+	for _, note := range o.adopted {
+		adopted, notHeld := placesOf(note.Items), o.notHeld(note.Owner, nil, all)
+		for i, item := range all() {
+			n.Wants[i].Owned = n.Wants[i].Owned || adopted.has(item) && (notHeld == nil || !notHeld[i])
+		}
 	}
 	return n
 }
 
 // resolveChecked is Resolve for the resources that this provider has checked.
-func (o Others) resolveChecked(live []target.Item) engine.Neighbours {
+func (o Others) resolveChecked(live []target.Item, all func() []aliases) engine.Neighbours {
 	n := engine.Neighbours{Wants: make([]engine.Want, len(live)), Secret: o.secret}
 	for _, w := range o.demands {
+		notHeld := o.notHeld(runfile.Sum(w.ID), w.block(), all)
 		for i, id := range w.identifyLive(o.reader, live) {
 			want := &n.Wants[i]
 			_, declared := w.declared[id]
-			want.Owned = want.Owned || w.owns(id) || declared && w.ID == o.replacement
+			want.Owned = want.Owned || w.owns(id) && (notHeld == nil || !notHeld[i]) || declared && !w.owns(id) && w.ID == o.replacement
 			if _, named := w.labels[id]; named && want.NeededBy == "" {
 				want.NeededBy = w.Label
 			}

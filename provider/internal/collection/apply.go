@@ -111,6 +111,9 @@ func (c *Collection) run(ctx context.Context, job apply.Job, log Log) (apply.Res
 	}
 	result := loop.Result()
 	result.EndpointName = c.endpointName(result.Read)
+	if err == nil && !job.Destroy {
+		c.provider.claims.Finish(c.owner, result.Last)
+	}
 	if err == nil {
 		for _, warning := range job.Policy.Of(result.Last).Respellings() {
 			log.Warn(warning)

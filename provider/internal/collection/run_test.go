@@ -248,6 +248,39 @@ func TestAPlanThatIsNotCarriedOutSparesNothing(t *testing.T) {
 	p.holds("f")
 }
 
+func TestTwoBlocksEachHaveTheirOwnLines(t *testing.T) {
+	for _, provider := range []string{"", "other"} {
+		p := newProject(t, "")
+		shop := p.lines("shop", "server {,  shop,}", placement("first")).through(provider)
+		p.up(shop, p.lines("blog", "server {,  blog,}"))
+		p.holds("server {,  shop,},server {,  blog,}")
+		p.preview(shop, p.lines("blog", ""))
+		require.NoError(t, p.load(shop).Check())
+		require.NoError(t, p.apply(p.lines("blog", "")))
+		p.holds("server {,  shop,}")
+	}
+}
+
+func TestABlockChangesOwnerWhole(t *testing.T) {
+	p := newProject(t, "f {\n}\n")
+	p.up(p.lines("old", "a {,  x,}"))
+	p.preview(p.lines("old", ""), p.lines("new", "a {,  x,}"))
+	require.NoError(t, p.apply(p.lines("old", "")))
+	p.holds("f {,},a {,  x,}")
+}
+
+func TestARenamedBlockThatIsWrittenAnewIsNotDoubled(t *testing.T) {
+	for _, provider := range []string{"", "other"} {
+		p := newProject(t, "")
+		old := p.lines("old", "a {,  x,}")
+		p.up(old)
+		require.NoError(t, os.WriteFile(p.path, []byte("a {\nf\n  x\n}\n"), 0o600))
+		p.up(p.lines("new", "a {,  x,}").through(provider))
+		require.NoError(t, p.remove(old))
+		p.holds("f,a {,  x,}")
+	}
+}
+
 func TestViewsOfOneFile(t *testing.T) {
 	const line = "host   shop app 10.0.0.0/16 md5"
 	rule := value.Object{"type": "host", "database": "shop", "user": "app", "address": "10.0.0.0/16", "method": "md5"}

@@ -60,16 +60,20 @@ const (
 	// Failed says that the create or update of a resource has failed. Items are
 	// those that it declares with a value.
 	Failed Event = 9
+	// Finished says that a resource's list is as wanted. Items are the names of its items
+	// that have namesakes there, and Copies tells those items from the namesakes.
+	Finished Event = 10
 )
 
 // Note is one thing that a resource tells the others. Its slices are shared, and
 // must not be changed.
 type Note struct {
-	Event Event  `json:"event"`
-	Owner Hash   `json:"owner,omitzero"`
-	List  List   `json:"list,omitzero"`
-	Items []Hash `json:"items,omitempty"`
-	Claim Claim  `json:"claim,omitzero"`
+	Event  Event  `json:"event"`
+	Owner  Hash   `json:"owner,omitzero"`
+	List   List   `json:"list,omitzero"`
+	Items  []Hash `json:"items,omitempty"`
+	Claim  Claim  `json:"claim,omitzero"`
+	Copies []Hash `json:"copies,omitempty"`
 	// Partitions, with Failed, is those that the resource writes to.
 	Partitions []Hash `json:"partitions,omitempty"`
 }
@@ -82,6 +86,8 @@ type Claim struct {
 	// nothing may stand between them.
 	Order    []Hash `json:"order,omitempty"`
 	Touching bool   `json:"touching,omitempty"`
+	// Block is all of its lines in order, if they can be adopted only together.
+	Block []Hash `json:"block,omitempty"`
 	// Secret says that some item is secret.
 	Secret bool `json:"secret,omitempty"`
 	// Incomplete says that the resource may declare more than it can name yet.
