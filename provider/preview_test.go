@@ -74,7 +74,7 @@ func TestLookalikesAreNamed(t *testing.T) {
 	const content = "allow\nCafe\u0301\nother\n end \n"
 	s.Write(rulesFile, content)
 	s.List(lines("@Allow caf\u00e9 new other", anchored("before", "end", false)))
-	for _, out := range []string{s.Preview(), s.UpFails()} {
+	for _, out := range []string{s.Preview(), s.UpFails("--skip-preview")} {
 		require.Contains(t, out, `"Allow" differs from item 1 of the list only in spaces, letter case or the encoding of accents`)
 		require.Contains(t, out, "\"caf\u00e9\" differs from item 2 ")
 		require.Contains(t, out, `the anchor "end" differs from item 4 `)

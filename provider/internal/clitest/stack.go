@@ -170,16 +170,16 @@ func (s *Stack) Fails(args ...string) string {
 	return string(out)
 }
 
-// Up runs `up` without a preview.
+// Up runs `up` with its preview, as people do.
 func (s *Stack) Up(args ...string) string {
 	s.t.Helper()
-	return s.Run(append([]string{"up", "--yes", "--skip-preview"}, args...)...)
+	return s.Run(append([]string{"up", "--yes"}, args...)...)
 }
 
 // UpFails is Up for a run that must fail.
 func (s *Stack) UpFails(args ...string) string {
 	s.t.Helper()
-	return s.Fails(append([]string{"up", "--yes", "--skip-preview"}, args...)...)
+	return s.Fails(append([]string{"up", "--yes"}, args...)...)
 }
 
 // Preview runs `preview`.

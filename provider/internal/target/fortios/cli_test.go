@@ -40,7 +40,7 @@ func (r rig) up() map[string]int {
 	r.t.Helper()
 	r.Calls()
 	r.Take()
-	r.Up()
+	r.Up("--skip-preview") // so that the reads are those of the update alone
 	calls := r.Calls()
 	require.LessOrEqual(r.t, calls["list"], 3)
 	require.LessOrEqual(r.t, calls["objects"], 2)

@@ -53,7 +53,7 @@ func (s stack) up(states ...string) {
 		seen = append(seen, order(state))
 	}
 	require.Equal(s.t, states, seen)
-	require.LessOrEqual(s.t, traffic.Listings, 3)
+	require.LessOrEqual(s.t, traffic.Listings, 1+3, "one read for the preview, and three for the update")
 }
 
 func (s stack) moveByHand(from, to int) {
