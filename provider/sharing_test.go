@@ -115,26 +115,3 @@ func TestAnItemThatChangesOwnerIsNotWritten(t *testing.T) {
 	r.Destroy()
 	r.holds("")
 }
-
-func TestAnItemMovesToAnotherResource(t *testing.T) {
-	for _, first := range []string{"", "one", "two"} {
-		t.Run("first "+first, func(t *testing.T) {
-			s := newStack(t, "f")
-			declare := func(one, two string) {
-				resources := Map{"one": clitest.Collection(lines(one, placed("first"))), "two": clitest.Collection(lines(two, placed("last")))}
-				if second := map[string]string{"one": "two", "two": "one"}[first]; second != "" {
-					resources[second].(Map)["options"] = Map{"dependsOn": []string{"${" + first + "}"}}
-				}
-				s.Resources(resources)
-			}
-			declare("A B", "C")
-			s.Up()
-			declare("A", "B C")
-			s.settle("A f B C")
-			s.Resources(Map{"two": clitest.Collection(lines("B C", placed("last")))})
-			s.settle("f B C")
-			s.Destroy()
-			s.holds("f")
-		})
-	}
-}

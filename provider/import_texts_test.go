@@ -1,0 +1,17 @@
+package provider_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestImportWarnsOfTextsThatYAMLWouldChange(t *testing.T) {
+	s := newStack(t, "")
+	s.Write("app.json", `[{"name": "a", "mask": "0x10", "on": "True", "to": [{"home": "~"}], "plain": "word"}]`)
+	out := s.Run("import", "ordered:index:Collection", "list", "file:app.json?pointer=&nameField=name", "--yes", "--skip-preview", "--out", "imported.yaml")
+	for _, want := range []string{`mask is "0x10"`, `on is "True"`, `to[0].home is "~"`} {
+		require.Contains(t, out, want)
+	}
+	require.NotContains(t, out, `"word"`)
+}
