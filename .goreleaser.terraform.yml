@@ -32,9 +32,9 @@ signs:
   - artifacts: checksum
     args: [--batch, --local-user, "{{ .Env.GPG_FINGERPRINT }}", --output, "${signature}", --detach-sign, "${artifact}"]
 
-# A version with a suffix would be chosen only by an exact constraint.
+# A clone may have no tags, so `make archives` gives the version. With a suffix, nothing would ask for it.
 snapshot:
-  version_template: "{{ .Version }}"
+  version_template: '{{ envOrDefault "VERSION" .Version }}'
 
 git:
   ignore_tags: [sdk/*]

@@ -20,8 +20,9 @@ archives:
 checksum:
   name_template: checksums.txt
 
+# A clone may have no tags, so `make archives` gives the version. With a suffix, nothing would ask for it.
 snapshot:
-  version_template: "{{ .Version }}-snapshot"
+  version_template: '{{ envOrDefault "VERSION" .Version }}'
 
 git:
   ignore_tags: [sdk/*]

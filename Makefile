@@ -4,7 +4,7 @@ MODULE := github.com/pulumi-ordered/pulumi-ordered
 PULUMI_VERSION = $(shell go list -C tools/pulumi -m -f '{{.Version}}' github.com/pulumi/pulumi/sdk/v3)
 VERSION := $(shell sed -n 's/^var Version = "\(.*\)"$$/\1/p' provider/provider.go)
 
-.PHONY: build build-terraform version install install-terraform tools demo sdk check-sdk npm-package schema-baseline test test-race test-servers test-sdks test-terraform bench bench-servers fuzz lint lives
+.PHONY: build build-terraform version install install-terraform archives tools demo sdk check-sdk npm-package schema-baseline test test-race test-servers test-sdks test-terraform bench bench-servers fuzz lint lives cross
 
 build: build-terraform
 	go build -o bin/pulumi-resource-ordered ./provider/cmd/pulumi-resource-ordered
@@ -23,6 +23,10 @@ install: build $(if $(shell command -v pulumi 2>/dev/null),,tools)
 # Needs terraform or tofu on PATH.
 install-terraform: build-terraform
 	sh provider/cmd/terraform-provider-ordered/install.sh bin/terraform-provider-ordered $(VERSION)
+
+# Needs goreleaser on PATH.
+archives:
+	VERSION=$(VERSION) goreleaser release --snapshot --clean --timeout 1h
 
 tools: bin/pulumi bin/pulumi-language-yaml
 
@@ -64,9 +68,15 @@ schema-baseline:
 test: build tools
 	go test -timeout 40m ./...
 
-# The CLI runs the provider in a process of its own, so -short leaves those tests out.
+# These are the packages and tests in which goroutines share data. The rest of the core runs on one.
 test-race:
-	CGO_ENABLED=1 go test -race -short -timeout 40m ./provider/...
+	CGO_ENABLED=1 go test -race -short $(addprefix ./provider/internal/,claims fake host httpapi runfile)
+	CGO_ENABLED=1 go test -race -short -run 'AtOnce|AtATime|Overwrite' $(addprefix ./provider/internal/,collection target/file target/rest)
+
+# All code that differs by platform is in the core.
+cross:
+	GOOS=windows go build ./provider/internal/collection
+	GOOS=darwin GOARCH=arm64 go build ./provider/internal/collection
 
 # Needs caddy, gitea, traefik, terraform and tofu on PATH, the Debian packages that .ci/run names, and root or sudo without a password.
 test-servers: build tools

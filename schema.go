@@ -4,7 +4,7 @@ package ordered
 
 import _ "embed"
 
-// Schema is schema.json, which has no version.
+// Schema is schema.json.
 //
 //go:embed schema.json
 var Schema []byte

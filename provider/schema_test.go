@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	ordered "github.com/pulumi-ordered/pulumi-ordered"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/decode"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
@@ -124,6 +125,7 @@ func TestSchemaAgreesWithGoTypes(t *testing.T) {
 	t.Parallel()
 	pkg := bindSchema(t, servedSchema(t))
 	assert.Equal(t, Name, pkg.Name)
+	assert.Contains(t, string(ordered.Schema), `"version": "`+Version+`"`, "Pulumi's registry reads the version from the file")
 	assert.Equal(t, Version, pkg.Version.String())
 	agrees(t, "config", collection.SettingsType(), pkg.Config)
 	agrees(t, "provider", collection.SettingsType(), pkg.Provider.InputProperties)

@@ -109,7 +109,9 @@ func (p *project) lifecycle(source string, build func(), do func(operation strin
 
 	p.swapLines(source, guests, admins)
 	build()
-	require.Contains(t, do("preview"), "1 to update")
+	swapped := do("preview")
+	require.Contains(t, swapped, "1 to update")
+	require.Contains(t, swapped, "deny -> allow")
 	require.Contains(t, do("up"), "1 updated")
 	holds(admins+app+guests+foreign, "admins")
 
@@ -126,7 +128,9 @@ func (p *project) lifecycle(source string, build func(), do func(operation strin
 func (p *project) swapLines(source, a, b string) {
 	lines := strings.Split(p.read(source), "\n")
 	find := func(rule string) int {
-		at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, strings.TrimSpace(rule)) })
+		// Each rule has a method of its own, which is its last word.
+		method := rule[strings.LastIndex(rule, " ")+1 : len(rule)-1]
+		at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, method) })
 		require.GreaterOrEqual(p.t, at, 0, "%s lacks %s", source, rule)
 		return at
 	}

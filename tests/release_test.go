@@ -58,7 +58,7 @@ func TestRelease(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "yaml")
 	clone := p.clone()
-	clone.run("git", "tag", "v9.8.7")
+	clone.run("sh", "-c", "git tag | xargs -r git tag --delete") // as in a clone from before the first release
 	clone.run("goreleaser", "check")
 
 	here := runtime.GOOS + "-" + runtime.GOARCH
@@ -67,9 +67,9 @@ func TestRelease(t *testing.T) {
 		platforms = []string{here}
 		clone.write(".goreleaser.yml", strings.NewReplacer("[linux, darwin, windows]", "["+runtime.GOOS+"]", "[amd64, arm64]", "["+runtime.GOARCH+"]").Replace(clone.read(".goreleaser.yml")))
 	}
-	clone.run("goreleaser", "release", "--snapshot", "--timeout", "1h")
+	clone.run("make", "archives")
 
-	const version = "9.8.7-snapshot"
+	version := provider.Version
 	// The name that Pulumi asks a GitHub release for.
 	archive := func(platform string) string {
 		return "pulumi-resource-ordered-v" + version + "-" + platform + ".tar.gz"

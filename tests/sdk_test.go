@@ -52,7 +52,8 @@ func (p *project) drive(source string, build func(), driver ...string) {
 	assert.JSONEq(t, `[{"name": "new", "snake_case": 1, "camelCase": [true, {}], "password": "hush-item"}, {"name": "theirs"}]`, p.read("routes.json"))
 	assert.JSONEq(t, `{"firstKey": "new", "firstLine": "one"}`, p.run("pulumi", "stack", "output", "--stack", "values", "--json", "--show-secrets"))
 	preview := do("preview")
-	assert.Contains(t, preview, "4 unchanged")
+	assert.Contains(t, preview, "5 unchanged")
+	assert.Equal(t, "from JSON\n", p.read("text.txt"))
 	assert.NotContains(t, shown+preview+p.run("pulumi", "stack", "export", "--stack", "values"), "hush-")
 }
 

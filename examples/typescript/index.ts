@@ -1,14 +1,15 @@
 import * as ordered from "@pulumi-ordered/ordered";
 
 const rules = new ordered.Collection("rules", {
-  target: { file: { path: "pg_hba.conf" } },
+  target: { file: { path: "pg_hba.conf", format: "pgHba" } },
   placement: { position: "first" },
-  // PostgreSQL takes the first line that matches.
+  // PostgreSQL takes the first rule that matches.
   items: [
-    { key: "guests", value: { line: "host all all 10.0.9.0/24 reject" } },
-    { key: "app", value: { line: "host shop app 10.0.0.0/16 scram-sha-256" } },
-    { key: "admins", value: { line: "hostssl all +admins 10.0.0.0/8 cert" } },
+    { key: "guests", value: { type: "host", database: "all", user: "all", address: "10.0.9.0/24", method: "reject" } },
+    { key: "app", value: { type: "host", database: "shop", user: "app", address: "10.0.0.0/16", method: "scram-sha-256" } },
+    { key: "admins", value: { type: "hostssl", database: "all", user: "+admins", address: "10.0.0.0/8", method: "cert" } },
   ],
+  expect: [{ name: "no way in from outside", request: { address: "192.0.2.0/24" }, verdict: "deny" }],
 });
 
 export const firstRule = rules.entries[0].key;

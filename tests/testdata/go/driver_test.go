@@ -74,6 +74,13 @@ func values(ctx *pulumi.Context) error {
 	if err != nil {
 		return err
 	}
+	_, err = ordered.NewCollection(ctx, "text", &ordered.CollectionArgs{
+		Target:    ordered.TargetArgs{File: ordered.FileTargetArgs{Path: pulumi.String("text.txt")}},
+		ItemsJson: pulumi.String(`[{"value": {"line": "from JSON"}}]`),
+	}, pulumi.Provider(provider))
+	if err != nil {
+		return err
+	}
 	ctx.Export("firstKey", routes.Entries.Index(pulumi.Int(0)).Key())
 	read, err := ordered.GetItems(ctx, &ordered.GetItemsArgs{Target: ordered.Target{File: &ordered.FileTarget{Path: "names.txt"}}})
 	if err == nil {

@@ -30,6 +30,8 @@ def values() -> None:
         opts=pulumi.ResourceOptions(provider=provider),
     )
     ordered.Collection("empty", target={"onelogin": {}}, items=[], opts=pulumi.ResourceOptions(provider=provider))
+    text = '[{"value": {"line": "from JSON"}}]'
+    ordered.Collection("text", target={"file": {"path": "text.txt"}}, items_json=text, opts=pulumi.ResourceOptions(provider=provider))
     pulumi.export("firstKey", routes.entries[0].key)
     read = ordered.get_items(target={"file": {"path": "names.txt"}})
     pulumi.export("firstLine", read.items[0].value["line"])

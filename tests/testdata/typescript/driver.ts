@@ -26,6 +26,8 @@ async function values(): Promise<Outputs> {
     { provider },
   );
   new ordered.Collection("empty", { target: { onelogin: {} }, items: [] }, { provider });
+  const itemsJson = JSON.stringify([{ value: { line: "from JSON" } }]);
+  new ordered.Collection("text", { target: { file: { path: "text.txt" } }, itemsJson }, { provider });
   const read = await ordered.getItems({ target: { file: { path: "names.txt" } } });
   return { firstKey: routes.entries[0].key, firstLine: read.items[0].value.line };
 }

@@ -64,6 +64,10 @@ public final class Driver {
             .target(TargetArgs.builder().onelogin(OneloginTargetArgs.Empty).build())
             .items(List.of())
             .build(), CustomResourceOptions.builder().provider(provider).build());
+        new Collection("text", CollectionArgs.builder()
+            .target(file(FileTargetArgs.builder().path("text.txt")))
+            .itemsJson("[{\"value\": {\"line\": \"from JSON\"}}]")
+            .build(), CustomResourceOptions.builder().provider(provider).build());
         ctx.export("firstKey", routes.entries().applyValue(entries -> entries.get(0).key()));
         var read = OrderedFunctions.getItems(GetItemsArgs.builder().target(file(FileTargetArgs.builder().path("names.txt"))).build());
         ctx.export("firstLine", read.applyValue(result -> result.items().get(0).value().get("line")));
