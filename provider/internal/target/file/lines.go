@@ -10,7 +10,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
-// maxLines is the most lines that a list may have. An item takes about a kilobyte
+// maxLines is the most lines that a list may have. An item takes about two kilobytes
 // of memory during an update, however short its line is.
 const maxLines = 500_000
 

@@ -8,6 +8,7 @@ import (
 )
 
 func suiteOverSSH(t *testing.T, l layout) {
+	t.Parallel()
 	server := hosttest.Start(t)
 	targettest.Run(t, l.harness(server.SSH(), server.Pool()))
 }
@@ -17,6 +18,5 @@ func TestSuiteFileBetweenOverSSH(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts thousands of processes")
 	}
-	t.Parallel()
 	suiteOverSSH(t, layouts["between"])
 }
