@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/host"
@@ -54,10 +53,10 @@ func TestRealServerOpenSSH(t *testing.T) {
 
 	t.Run("a mount point", func(t *testing.T) {
 		server.AsRoot("touch source mounted; mount --bind source mounted")
+		defer server.AsRoot("umount mounted")
 		candidate, err := root.Stage(t.Context(), server.Dir+"/mounted", []byte("new"), 0)
 		require.NoError(t, err)
-		assert.ErrorContains(t, root.Rename(t.Context(), candidate, server.Dir+"/mounted"), "is a mount point")
-		server.AsRoot("umount mounted")
+		require.ErrorContains(t, root.Rename(t.Context(), candidate, server.Dir+"/mounted"), "is a mount point")
 	})
 
 	t.Run("sudo with a password", func(t *testing.T) {

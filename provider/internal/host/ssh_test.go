@@ -3,6 +3,7 @@
 package host_test
 
 import (
+	"errors"
 	"net"
 	"net/url"
 	"os"
@@ -96,24 +97,23 @@ func TestManyWritersShareOneConnection(t *testing.T) {
 	t.Parallel()
 	server := hosttest.Start(t)
 	pool, path := server.Pool(), server.Home+"/list"
+	appendOne := func() error {
+		h, err := pool.Connect(t.Context(), server.SSH())
+		if err != nil {
+			return err
+		}
+		unlock, err := h.Lock(t.Context(), path)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		file, readErr := h.Read(t.Context(), "~/list")
+		candidate, stageErr := h.Stage(t.Context(), path, append(file.Data, 'x'), 0)
+		return errors.Join(readErr, stageErr, h.Rename(t.Context(), candidate, path))
+	}
 	var writers sync.WaitGroup
 	for range 16 {
-		writers.Go(func() {
-			h, err := pool.Connect(t.Context(), server.SSH())
-			if !assert.NoError(t, err) {
-				return
-			}
-			unlock, err := h.Lock(t.Context(), path)
-			if !assert.NoError(t, err) {
-				return
-			}
-			defer unlock()
-			file, err := h.Read(t.Context(), "~/list")
-			assert.NoError(t, err)
-			candidate, err := h.Stage(t.Context(), path, append(file.Data, 'x'), 0)
-			assert.NoError(t, err)
-			assert.NoError(t, h.Rename(t.Context(), candidate, path))
-		})
+		writers.Go(func() { assert.NoError(t, appendOne()) })
 	}
 	writers.Wait()
 	require.EqualValues(t, 16, stat(t, path).Size())

@@ -45,7 +45,7 @@ StrictModes no
 UsePAM no
 `
 
-const passwd = `root:*:0:0::/root:/bin/sh
+const accounts = `root:*:0:0::/root:/bin/sh
 sshd:*:101:65534::/run/sshd:/usr/sbin/nologin
 deploy:*:4001:65534::%[1]s/deploy:/bin/bash
 guest:*:4002:65534::%[1]s/guest:/bin/sh
@@ -95,7 +95,7 @@ func StartOpenSSH(t testing.TB) *OpenSSH {
 	files := t.TempDir()
 	for name, content := range map[string]string{
 		"sshd_config":     fmt.Sprintf(sshdConfig, s.Address, s.Dir),
-		"passwd":          fmt.Sprintf(passwd, s.Dir),
+		"passwd":          fmt.Sprintf(accounts, s.Dir),
 		"sudoers":         fmt.Sprintf(sudoers, s.Dir),
 		"host_ed25519":    s.HostKey.Text,
 		"authorized_keys": string(ssh.MarshalAuthorizedKey(s.UserKey.PublicKey())),

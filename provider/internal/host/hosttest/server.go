@@ -109,7 +109,7 @@ func Start(t testing.TB) *Server {
 // Install puts a script into Bin. A child process writes it: a file that this
 // process has open for writing while another test forks cannot be run.
 func (s *Server) Install(name, script string) {
-	cmd := exec.CommandContext(s.t.Context(), "/bin/sh", "-c", `printf %s "$2" >"$1" && chmod 755 "$1"`, "sh", filepath.Join(s.Bin, name), script)
+	cmd := exec.CommandContext(s.t.Context(), "/bin/sh", "-c", `printf %s "$2" >"$1" && chmod 755 "$1"`, "sh", filepath.Join(s.Bin, name), script) //nolint:gosec // The test wrote the script.
 	require.NoError(s.t, cmd.Run())
 }
 
