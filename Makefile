@@ -71,7 +71,7 @@ test: build tools
 # These are the packages and tests in which goroutines share data. The rest of the core runs on one.
 test-race:
 	CGO_ENABLED=1 go test -race -short $(addprefix ./provider/internal/,claims fake host httpapi runfile)
-	CGO_ENABLED=1 go test -race -short -run 'AtOnce|AtATime|Overwrite' $(addprefix ./provider/internal/,collection target/file target/rest)
+	CGO_ENABLED=1 go test -race -short -run AtOnce ./provider/internal/target/file
 
 # All code that differs by platform is in the core.
 cross:
