@@ -23,6 +23,7 @@ func (o *provider) diff(ctx context.Context, req p.DiffRequest) (p.DiffResponse,
 	}
 	was, will := o.load(req.Urn, req.OldInputs.Delete("items", "itemsJson")), o.load(req.Urn, req.Inputs.Delete("items", "itemsJson"))
 	o.replacements.remember(req.Urn, was, req.State)
+	was.Stays(old)
 
 	changes := changedInputs(req, collection.Compare(was, will))
 	before, after := req.State.Get(listingKey).WithSecret(false), req.Inputs.Get(listingKey).WithSecret(false)

@@ -64,6 +64,19 @@ func TestARenameWithAnotherProviderKeepsTheItems(t *testing.T) {
 	}
 }
 
+func TestARenameWithAnotherURLKeepsTheItemsIfItsDeleteComesInALaterRun(t *testing.T) {
+	s, a := newStack(t, ""), newAPI(t, restfake.Anchor, "f")
+	s.Resources(Map{"old": declaring(a.rules("A B"))})
+	s.Up("--skip-preview")
+	s.Resources(Map{"new": declaring(a.alias(nil).rules("A"))})
+	s.Up("--skip-preview", "--target", "**::new") // as a run that stops after the create
+	a.holds("f A B")
+	require.Regexp(t, `warning: not deleted.*"A"`, s.Up())
+	a.holds("f A")
+	s.Destroy()
+	a.holds("f")
+}
+
 func TestARenameWithAnotherURLKeepsTheItems(t *testing.T) {
 	s, a := newStack(t, ""), newAPI(t, restfake.Anchor, "f")
 	s.Resources(Map{"old": declaring(a.rules("A B"))})

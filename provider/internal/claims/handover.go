@@ -44,13 +44,14 @@ func (r *Registry) Release(owner string, others Others, p *engine.Plan) (h Hando
 	}
 	r.run.Add(note)
 	failed, adopted := itemsOf(r.run, runfile.Failed, samePlace(m)), itemsOf(r.run, runfile.Adopted, list.MayBe)
+	earlier := itemsOf(r.run, runfile.AdoptedEarlier, list.MayBe)
 	checked := others.resolveChecked(p.Live, func() []aliases { return all })
 	for _, item := range items {
 		switch {
 		case failed.has(all[item]):
 			h.Stranded = append(h.Stranded, item)
 		case checked.Wants[item].Owned:
-		case adopted.has(all[item]):
+		case adopted.has(all[item]), earlier.has(all[item]):
 			h.Adopted = append(h.Adopted, item)
 		default:
 			h.Awaited = append(h.Awaited, item)
@@ -77,6 +78,22 @@ func (r *Registry) Adopt(owner Owner, p *engine.Plan) {
 		}
 	}
 	r.run.Add(note)
+}
+
+// Recall notes the items that an owner adopted in earlier runs. If such a run stopped
+// before it deleted their former owner, that Delete comes in this one, and must leave them.
+func (r *Registry) Recall(owner string, m *match.Model, records []state.Record) {
+	w := &demand{Claim: Claim{Model: m}}
+	note := runfile.Note{Event: runfile.AdoptedEarlier, Owner: runfile.Sum(owner), List: listOf(m)}
+	for i := range records {
+		if records[i].Adopted && records[i].Owns() {
+			d := declarationOf(m, &records[i])
+			note.Items = append(note.Items, w.identify(&d, nil).hash())
+		}
+	}
+	if len(note.Items) > 0 {
+		r.run.Add(note)
+	}
 }
 
 // Fail notes that a create or update has failed. It returns the declared items that

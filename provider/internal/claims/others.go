@@ -39,7 +39,9 @@ func (r *Registry) Others(owner string, m *match.Model, records []state.Record) 
 // Survivors is Others for an owner that is being deleted. If it has claimed the list
 // anew, that is its replacement, whose refs are items that it gives up.
 func (r *Registry) Survivors(owner string, m *match.Model, records []state.Record) Others {
-	adopted := notesOn(r.run, runfile.Adopted, listOf(m).MayBe)
+	// What the owner itself adopted earlier is its own to delete, when it is replaced.
+	earlier := slices.DeleteFunc(notesOn(r.run, runfile.AdoptedEarlier, listOf(m).MayBe), func(n runfile.Note) bool { return n.Owner == runfile.Sum(owner) })
+	adopted := append(notesOn(r.run, runfile.Adopted, listOf(m).MayBe), earlier...)
 	o := r.others("", Others{reader: m, records: records, replacement: owner, adopted: adopted})
 	if !r.run.HasPhases() {
 		// A claim may be left from a plan that is not being carried out: before it destroys

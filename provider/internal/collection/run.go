@@ -39,6 +39,14 @@ func (c *Collection) claim(p *program.Program) error {
 	return nil
 }
 
+// Stays tells the run that a resource with this state is in the program, whether or not it changes.
+func (c *Collection) Stays(s State) {
+	opened, err := c.open(s)
+	if err == nil && c.outline != nil { // a damaged state is reported by whatever needs it
+		c.provider.claims.Recall(c.owner.ID, c.outline.Model, opened.Records)
+	}
+}
+
 // note tells the run what this resource is about to do.
 func (c *Collection) note(e runfile.Event, log Log) {
 	run := c.provider.options.Run
@@ -96,7 +104,7 @@ func (c *Collection) handOver(job apply.Job, p *engine.Plan, log Log) error {
 		return diag.New(diag.Stopped, "this resource keeps %s, since the new owner has failed in this run; mend that one, and run the update again", labels(h.Stranded))
 	}
 	if len(h.Adopted) > 0 {
-		log.Warn("not deleted, since another resource has adopted the same in this run: " + labels(h.Adopted) +
+		log.Warn("not deleted, since another resource has adopted the same: " + labels(h.Adopted) +
 			". If that resource is on another list, remove what is left here by hand")
 	}
 	if len(h.Awaited) > 0 {

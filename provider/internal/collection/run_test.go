@@ -217,7 +217,7 @@ func TestADeleteKnowsAFileUnderAnotherName(t *testing.T) {
 	p.up(p.lines("new", "A", value.Object{"target": p.view(value.Object{"path": p.path + ".link"})}))
 	require.NoError(t, p.remove(old))
 	p.holds("f,A")
-	require.Contains(t, strings.Join(p.said.Warnings, "\n"), `adopted the same in this run: "A"`)
+	require.Contains(t, strings.Join(p.said.Warnings, "\n"), `adopted the same: "A"`)
 }
 
 func TestANewItemKeepsOutOfTheBlockOfALaterResource(t *testing.T) {

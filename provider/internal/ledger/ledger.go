@@ -27,9 +27,9 @@ func Finished(p *engine.Plan) []state.Record {
 		if declared.Ref != nil || item == index.None {
 			continue
 		}
-		r := &state.Record{Key: declared.Key, Value: declared.Value, Stored: p.Pairs[i].Stored, Secret: declared.Secret, Rank: i}
+		r := &state.Record{Key: declared.Key, Value: declared.Value, Stored: p.Pairs[i].Stored, Secret: declared.Secret, Rank: i, Adopted: true}
 		if was := p.RecordOf(item); was != nil {
-			r.Seen = was.Seen
+			r.Seen, r.Adopted = was.Seen, was.Adopted
 		}
 		b.see(r, p.Items[item].Listed)
 		b.records[item] = r

@@ -36,7 +36,7 @@ func (b *book) claim(item index.Item) *state.Record {
 	}
 	r := b.record(item)
 	if !known {
-		r.Value, r.Secret, r.Rank = declared.Value, false, int(b.Items[item].Declared)
+		r.Value, r.Secret, r.Rank, r.Adopted = declared.Value, false, int(b.Items[item].Declared), b.IsLive(item)
 	}
 	r.Key, r.Secret, b.holder[declared.Key] = declared.Key, r.Secret || declared.Secret, item
 	return r

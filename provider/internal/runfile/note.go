@@ -63,6 +63,8 @@ const (
 	// Finished says that a resource's list is as wanted. Items are the names of its items
 	// that have namesakes there, and Copies tells those items from the namesakes.
 	Finished Event = 10
+	// AdoptedEarlier says that a resource which stays took over Items in an earlier run.
+	AdoptedEarlier Event = 11
 )
 
 // Note is one thing that a resource tells the others. Its slices are shared, and

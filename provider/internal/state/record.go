@@ -76,6 +76,8 @@ type Record struct {
 	// Sketches stand in for all of Contents, in the abridged state of a failed run. Key is then a hash.
 	Sketches []Sketch
 	Secret   bool
+	// Adopted says that the item was there before this resource. An earlier owner may still await its Delete.
+	Adopted bool
 
 	// Rank is the item's place among the declared ones, as of the last update that finished.
 	Rank int
