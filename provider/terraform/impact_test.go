@@ -49,7 +49,7 @@ func (w *workspace) declarePolicies(more string, values ...value.Object) {
 }
 
 func TestASwapThatLetsTheLabInIsCaught(t *testing.T) {
-	eachCLI(t, func(t *testing.T, w *workspace) {
+	bothCLIs(t, func(t *testing.T, w *workspace) {
 		device := w.office(true)
 		w.declarePolicies(labStaysOut, blockLab, web)
 		w.apply()
@@ -64,7 +64,7 @@ func TestASwapThatLetsTheLabInIsCaught(t *testing.T) {
 }
 
 func TestACollectionThatOnlyWatchesShowsNoExampleUnasked(t *testing.T) {
-	eachCLI(t, func(t *testing.T, w *workspace) {
+	bothCLIs(t, func(t *testing.T, w *workspace) {
 		device := w.office(false)
 		device.Add(blockLab)
 		w.declarePolicies(labStaysOut)
@@ -82,7 +82,7 @@ func TestACollectionThatOnlyWatchesShowsNoExampleUnasked(t *testing.T) {
 }
 
 func TestEditsOfAcceptsThatCannotMeetRaiseNoWindow(t *testing.T) {
-	eachCLI(t, func(t *testing.T, w *workspace) {
+	bothCLIs(t, func(t *testing.T, w *workspace) {
 		w.office(false)
 		accepts := func(first, second string) {
 			w.declarePolicies("", between("A", "accept", first, "servers", "HTTPS"), between("B", "accept", second, "servers", "HTTPS"))

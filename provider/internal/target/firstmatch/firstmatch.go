@@ -28,6 +28,8 @@ type Spec struct {
 type Content struct {
 	// Meaningless fields are no conditions: the id, the order and the server's own.
 	Meaningless []value.Path
+	// Unread fields are in no listing, so an item that lacks one may hold anything there.
+	Unread []value.Path
 	// Defaults says what absent top-level fields mean.
 	Defaults value.Object
 }
@@ -59,6 +61,11 @@ func New(spec *Spec, content Content) (*impact.Requests, impact.Rules, []error) 
 		r.dropped = append(r.dropped, path("commentFields", text))
 	}
 	r.dropped = slices.DeleteFunc(append(r.dropped, r.verdict), func(p value.Path) bool { return len(p) == 0 })
+	for _, path := range content.Unread {
+		if !slices.ContainsFunc(r.dropped, func(other value.Path) bool { return slices.Equal(other, path[:min(len(path), len(other))]) }) {
+			r.unread = append(r.unread, path)
+		}
+	}
 
 	requests := &impact.Requests{WordsOnly: spec.Allows == nil}
 	for _, name := range slices.Sorted(maps.Keys(spec.Conditions)) {

@@ -80,6 +80,21 @@ func TestAVerdictThatIsAnObjectIsComparedButNotShown(t *testing.T) {
 	assert.Equal(t, "handle", verdict("a").Word)
 }
 
+func TestAFieldThatNoReadReturnsMayHoldAnyCondition(t *testing.T) {
+	for comment, changes := range map[string]int{"note": 2, "token": 0} {
+		spec := firstmatch.Spec{VerdictField: "action", CommentFields: []string{comment}, Allows: []string{"pass"}, Fallback: "deny"}
+		requests, rules, _ := firstmatch.New(&spec, firstmatch.Content{Unread: []value.Path{{"token"}}})
+		list := func(v value.Object) impact.List {
+			return impact.List{Rules: []impact.Rule{rules.Rule(v)}, Fallback: rules.Fallback()}
+		}
+		found := requests.Compare(list(value.Object{"action": "pass"}), list(value.Object{"action": "pass", "token": "hunter2"}))
+		require.Len(t, found, changes)
+		for _, c := range found {
+			assert.Equal(t, []string{"token"}, c.Depends, "a value may be a password, and is not shown")
+		}
+	}
+}
+
 func TestFaults(t *testing.T) {
 	for want, spec := range map[string]firstmatch.Spec{
 		"firstMatch.verdictField: give the field":             {},

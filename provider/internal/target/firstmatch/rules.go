@@ -15,6 +15,7 @@ type rules struct {
 	defaults   value.Object
 	verdict    value.Path
 	dropped    []value.Path // the fields that are no conditions, the verdict among them
+	unread     []value.Path
 	conditions []condition
 }
 
@@ -40,7 +41,13 @@ func (r *rules) Rule(given value.Object) impact.Rule {
 	for _, path := range r.dropped {
 		v = without(v, path)
 	}
-	return impact.Decides(read(v, "", r.conditions), verdict)
+	when := read(v, "", r.conditions)
+	for _, path := range r.unread {
+		if path.Get(v) == nil {
+			when = impact.And(when, unknown(strings.Join(path, "."), []any{v, verdict.Word, verdict.Detail}))
+		}
+	}
+	return impact.Decides(when, verdict)
 }
 
 func (r *rules) verdictOf(v value.Object) impact.Verdict {

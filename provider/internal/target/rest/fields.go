@@ -88,7 +88,7 @@ func newFields(s Spec, f *faults) fields {
 	}
 	var described []error
 	d.decides, d.rules, described = firstmatch.New(s.FirstMatch, firstmatch.Content{
-		Meaningless: slices.Concat(d.server, d.writeOnly, value.Paths{d.order, d.serverID()}), Defaults: d.sets.AsSets(s.FieldDefaults),
+		Meaningless: slices.Concat(d.server, value.Paths{d.order, d.serverID()}), Unread: d.writeOnly, Defaults: d.sets.AsSets(s.FieldDefaults),
 	})
 	f.List = append(f.List, described...)
 	d.describeFields(s, f)
