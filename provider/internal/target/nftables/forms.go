@@ -130,20 +130,20 @@ func declarations(s Spec, live *table, texts []string) (chains, objects string) 
 			named[name] = true
 		}
 	}
-	type entry = map[string]any
-	first, second := []entry{{"table": entry{"family": s.Family, "name": s.Table}}}, []entry{}
+	type node = map[string]any
+	first, second := []node{{"table": node{"family": s.Family, "name": s.Table}}}, []node{}
 	for _, name := range slices.Sorted(maps.Keys(live.chains)) {
 		if named[name] {
-			first = append(first, entry{"chain": entry{"family": s.Family, "table": s.Table, "name": name}})
+			first = append(first, node{"chain": node{"family": s.Family, "table": s.Table, "name": name}})
 		}
 	}
 	for _, o := range live.objects {
 		if named[o.name] {
-			second = append(second, entry{o.kind: o.fields})
+			second = append(second, node{o.kind: o.fields})
 		}
 	}
-	line := func(entries []entry) string {
-		text, _ := json.Marshal(entry{"nftables": entries}) // All of it is text, or was JSON before.
+	line := func(nodes []node) string {
+		text, _ := json.Marshal(node{"nftables": nodes}) // All of it is text, or was JSON before.
 		return string(text)
 	}
 	return line(first), line(second)

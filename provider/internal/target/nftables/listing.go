@@ -68,62 +68,64 @@ func (r *rule) comment() string {
 // parameters nft can neither list nor write.
 func (r *rule) fromIptables() bool { return bytes.Contains(r.Statements, []byte(`{"xt":`)) }
 
+// entry is one element of nft's JSON, and has one field set. Naming the kinds lets
+// a long chain be decoded in one pass. Other kinds are of no use here.
+type entry struct {
+	Table *struct {
+		Handle uint64 `json:"handle"`
+	} `json:"table"`
+	Chain *chainInfo `json:"chain"`
+	Rule  *rule      `json:"rule"`
+
+	Set       json.RawMessage `json:"set"`
+	Map       json.RawMessage `json:"map"`
+	Counter   json.RawMessage `json:"counter"`
+	Quota     json.RawMessage `json:"quota"`
+	Limit     json.RawMessage `json:"limit"`
+	Helper    json.RawMessage `json:"ct helper"`
+	Flowtable json.RawMessage `json:"flowtable"`
+}
+
 // parseTable reads nft's JSON for one table, or for one chain of it.
 func parseTable(listing []byte) (*table, error) {
 	var doc struct {
-		Entries []map[string]json.RawMessage `json:"nftables"`
+		Entries []entry `json:"nftables"`
 	}
 	if err := json.Unmarshal(listing, &doc); err != nil {
 		return nil, fmt.Errorf("nft's listing is not the JSON that was asked for: %w", err)
 	}
 	t := &table{chains: map[string]*chainInfo{}, sets: map[string]*namedSet{}}
-	for _, entry := range doc.Entries {
-		for kind, body := range entry {
-			if err := t.add(kind, body); err != nil {
-				return nil, fmt.Errorf("a %s in nft's listing: %w", kind, err)
-			}
+	for i := range doc.Entries {
+		if err := t.add(&doc.Entries[i]); err != nil {
+			return nil, fmt.Errorf("entry %d of nft's listing: %w", i+1, err)
 		}
 	}
 	return t, nil
 }
 
-func (t *table) add(kind string, body json.RawMessage) error {
-	switch kind {
-	case "metainfo":
-		return nil
-	case "table":
-		var info struct {
-			Handle uint64 `json:"handle"`
-		}
-		err := json.Unmarshal(body, &info)
-		t.handle = info.Handle
-		return err
-	case "chain":
-		info := &chainInfo{}
-		err := json.Unmarshal(body, info)
-		t.chains[info.Name] = info
-		return err
-	case "rule":
-		return t.addRule(body)
-	default:
-		return t.addObject(kind, body)
-	}
-}
-
-func (t *table) addRule(body json.RawMessage) error {
-	r := &rule{}
-	if err := json.Unmarshal(body, r); err != nil {
-		return err
-	}
-	owner := t.chains[r.Chain]
+func (t *table) add(e *entry) error {
 	switch {
-	case owner == nil:
-		return errors.New("its chain is not listed")
-	case r.Handle == 0:
+	case e.Table != nil:
+		t.handle = e.Table.Handle
+	case e.Chain != nil:
+		t.chains[e.Chain.Name] = e.Chain
+	case e.Rule == nil:
+		for kind, body := range map[string]json.RawMessage{
+			"set": e.Set, "map": e.Map, "counter": e.Counter, "quota": e.Quota, "limit": e.Limit, "ct helper": e.Helper, "flowtable": e.Flowtable,
+		} {
+			if body != nil {
+				return t.addObject(kind, body)
+			}
+		}
+	case t.chains[e.Rule.Chain] == nil:
+		return errors.New("the rule's chain is not listed")
+	case e.Rule.Handle == 0:
 		// To nft, deleting the rule with handle 0 means emptying the chain.
-		return errors.New("it has no handle")
+		return errors.New("the rule has no handle")
+	default:
+		owner := t.chains[e.Rule.Chain]
+		owner.rules = append(owner.rules, e.Rule)
 	}
-	owner.rules = append(owner.rules, r)
 	return nil
 }
 

@@ -91,7 +91,7 @@ func checkRule(rule string) error {
 		return errors.New("has a $ outside quotes, but the kernel keeps no variables; write the value out, or use a named set")
 	case placeWord.MatchString(bare):
 		return errors.New("starts with handle, index or position, which would choose its place; leave that out, since the order of the items decides")
-	case anonymousChain.MatchString(bare):
+	case strings.Contains(bare, "{") && anonymousChain.MatchString(bare):
 		return errors.New("holds a chain of its own; make a named chain, and jump to that")
 	}
 	for braced.MatchString(bare) {
@@ -100,7 +100,7 @@ func checkRule(rule string) error {
 	switch {
 	case strings.ContainsAny(bare, "{}"):
 		return errors.New("has a brace without its partner")
-	case commentWord.MatchString(bare):
+	case strings.Contains(bare, "comment") && commentWord.MatchString(bare):
 		return errors.New("has a comment in its text; put that in the field comment")
 	}
 	return nil
