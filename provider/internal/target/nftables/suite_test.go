@@ -29,14 +29,16 @@ const (
 var local = nftables.Spec{Family: "inet", Table: "t", Chain: "c"}
 
 func TestRealServerSuite(t *testing.T) {
-	targettest.Run(t, harness(local, nil))
+	targettest.Run(t, apart(local, nil))
 }
 
 func TestRealServerSuiteOverSSH(t *testing.T) {
 	server := hosttest.Start(t)
 	spec := local
 	spec.SSH = server.SSH()
-	targettest.Run(t, harness(spec, server.Pool()))
+	h := apart(spec, server.Pool())
+	h.Lives = 3
+	targettest.Run(t, h)
 }
 
 // harness declares each rule in a spelling that nft does not list.
@@ -44,13 +46,27 @@ func harness(spec nftables.Spec, pool *host.Pool) targettest.Harness {
 	return targettest.Harness{
 		Start: func(t testing.TB) (targettest.Backend, func() target.Target) {
 			load(t, emptyTable)
-			return targettest.Local(kernel{t}, func() target.Target { return open(t, spec, pool) })
+			return targettest.Local(kernel{t, input}, func() target.Target { return open(t, spec, pool) })
 		},
 		Value: func(name string, rev int) value.Object {
 			return commented("udp dport domain "+[]string{"accept", "drop"}[rev], name)
 		},
 		Rev: func(row fake.Row) int { return strings.Count(value.Text(row.Value["rule"]), "drop") },
 	}
+}
+
+// apart is harness with a table for each list, since the suite may use two at once.
+func apart(spec nftables.Spec, pool *host.Pool) targettest.Harness {
+	h, tables := harness(spec, pool), 0
+	h.Start = func(t testing.TB) (targettest.Backend, func() target.Target) {
+		tables++
+		own := spec
+		own.Table = fmt.Sprint("t", tables)
+		byHand(t, "table inet %s { chain c { type filter hook input priority 0; }; }", own.Table)
+		t.Cleanup(func() { byHand(t, "delete table inet %s", own.Table) })
+		return targettest.Local(kernel{t, "inet " + own.Table + " c"}, func() target.Target { return open(t, own, pool) })
+	}
+	return h
 }
 
 func open(t testing.TB, spec nftables.Spec, pool *host.Pool) target.Target {
@@ -64,10 +80,13 @@ func commented(rule, comment string) value.Object {
 }
 
 // kernel is the real chain, read and changed without the code under test.
-type kernel struct{ t testing.TB }
+type kernel struct {
+	t     testing.TB
+	chain string
+}
 
 func (k kernel) Rows() (rows []fake.Row) {
-	for _, r := range liveRules(k.t, input) {
+	for _, r := range liveRules(k.t, k.chain) {
 		rule := "udp dport 53 accept"
 		if strings.Contains(string(r.Expr), `"drop"`) {
 			rule = "udp dport 53 drop"
@@ -81,7 +100,7 @@ func spelled(v value.Object) string { return fmt.Sprintf("%s comment %q", v["rul
 
 func (k kernel) Add(values ...value.Object) {
 	for _, v := range values {
-		byHand(k.t, "add rule %s %s", input, spelled(v))
+		byHand(k.t, "add rule %s %s", k.chain, spelled(v))
 	}
 }
 
@@ -90,7 +109,7 @@ func (k kernel) Add(values ...value.Object) {
 func (k kernel) Change(edit func([]fake.Row) []fake.Row) {
 	before := k.Rows()
 	after, commands := edit(slices.Clone(before)), []string{}
-	place, stays, bound := "add rule "+input, map[string]bool{}, len(before)
+	place, stays, bound := "add rule "+k.chain, map[string]bool{}, len(before)
 	places := make([]string, len(after))
 	for i, row := range slices.Backward(after) {
 		at := slices.IndexFunc(before[:bound], func(was fake.Row) bool { return was.ID == row.ID })
@@ -98,10 +117,10 @@ func (k kernel) Change(edit func([]fake.Row) []fake.Row) {
 		case at < 0:
 			places[i] = place
 		case !value.Equal(before[at].Value, row.Value):
-			places[i] = "replace rule " + input + " handle " + row.ID
+			places[i] = "replace rule " + k.chain + " handle " + row.ID
 		}
 		if at >= 0 {
-			place, stays[row.ID], bound = "insert rule "+input+" handle "+row.ID, true, at
+			place, stays[row.ID], bound = "insert rule "+k.chain+" handle "+row.ID, true, at
 		}
 	}
 	for i, row := range after {
@@ -111,7 +130,7 @@ func (k kernel) Change(edit func([]fake.Row) []fake.Row) {
 	}
 	for _, row := range before {
 		if !stays[row.ID] {
-			commands = append(commands, "delete rule "+input+" handle "+row.ID)
+			commands = append(commands, "delete rule "+k.chain+" handle "+row.ID)
 		}
 	}
 	byHand(k.t, "%s", strings.Join(commands, "\n"))
