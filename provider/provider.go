@@ -83,7 +83,14 @@ func getSchema(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error)
 
 // load decodes a resource's inputs, without the one that Check derived.
 func (o *provider) load(urn resource.URN, inputs property.Map) *collection.Collection {
-	return o.core.Load(collection.Owner{ID: string(urn), Label: resourceLabel(urn)}, fromPulumi(inputs.Delete(listingKey)))
+	return o.core.Load(collection.Owner{ID: string(urn), Label: resourceLabel(urn), Name: resourceName(urn)}, fromPulumi(inputs.Delete(listingKey)))
+}
+
+func resourceName(urn resource.URN) string {
+	if !urn.IsValid() {
+		return string(urn)
+	}
+	return urn.Name()
 }
 
 func resourceLabel(urn resource.URN) string {

@@ -76,5 +76,5 @@ func (r *replacements) delete(urn resource.URN, c *collection.Collection, output
 func (r *replacements) state(urn resource.URN) collection.State {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return stateOf(r.former[urn].outputs)
+	return stateWithInputs(r.former[urn].outputs)
 }

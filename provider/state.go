@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"slices"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
@@ -37,14 +39,20 @@ func inputsIn(outputs property.Map) property.Map {
 	return outputs.Delete(entriesKey, versionKey, ownedKey, endpointKey, listingKey)
 }
 
-// stateWithInputs also tells the core which former values were secret.
+// stateWithInputs also tells the core which former values were secret, and where the refs stood.
 func stateWithInputs(outputs property.Map) collection.State {
 	state, inputs := stateOf(outputs), inputsIn(outputs)
-	if !inputs.Get("items").HasSecrets() {
+	if items := inputs.Get("items"); !items.HasSecrets() && !hasRefs(items) {
 		inputs = inputs.Delete("items") // converting them takes long, and would tell nothing
 	}
 	state.Inputs = fromPulumi(inputs)
 	return state
+}
+
+func hasRefs(items property.Value) bool {
+	return items.IsArray() && slices.ContainsFunc(items.AsArray().AsSlice(), func(item property.Value) bool {
+		return item.IsMap() && !item.AsMap().Get("ref").IsNull()
+	})
 }
 
 func outputs(inputs property.Map, o collection.Outcome) property.Map {

@@ -53,6 +53,10 @@ type Job struct {
 	Others        claims.Others // what the other resources of the run want
 	Destroy       bool          // a list that does not exist is then no fault
 
+	// Former is as in engine.Situation.
+	Former *program.Program
+	// Approved says that each plan is compared with that of a preview, and so must know as much.
+	Approved bool
 	// Predecessor is as in match.Input.
 	Predecessor map[string]*state.Record
 	// SecretTarget says that the target holds a secret, which the names of its ids would give away.
@@ -104,7 +108,8 @@ type Loop struct {
 func New(j Job) *Loop {
 	j.RetryWait = cmp.Or(j.RetryWait, 250*time.Millisecond)
 	l := &Loop{job: j, unlisted: map[string]string{}, activationDue: j.ActivationDue, fewest: math.MaxInt, situation: engine.Situation{Records: j.Records, OtherEndpoint: j.OtherEndpoint}}
-	l.query.Objects = j.Program.NeedsObjects()
+	l.query.Objects = j.Program.NeedsObjects() || j.Approved
+	l.situation.Former, l.situation.Unfinished = j.Former, j.Unfinished
 	l.query.Declared, l.situation.Predecessor = j.Program.Values(), j.Predecessor
 	if j.Program.Model.Partitions != nil {
 		for _, r := range j.Records {
@@ -227,7 +232,7 @@ func (l *Loop) decide(ctx context.Context) (*engine.Plan, error) {
 
 func (l *Loop) plan() *engine.Plan {
 	s := l.situation
-	s.Neighbours = l.job.Others.Resolve(s.Live)
+	s.Neighbours, s.Unfinished = l.job.Others.Resolve(s.Live), s.Unfinished || l.lastRound.started()
 	if l.lastRound.started() || l.job.Destroy {
 		s.Effort = engine.SkipShadows // they are told with the first plan
 	}

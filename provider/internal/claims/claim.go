@@ -15,6 +15,7 @@ import (
 type Owner struct {
 	ID    string // unique in the run
 	Label string // for messages
+	Name  string // for the JSON plan; "" if the CLI tells none, and ID is then not the same in another command
 }
 
 // Claim is what one resource wants of a list. It is plain data that does not change.
@@ -112,6 +113,8 @@ func (w *demand) identify(d *match.Declared, names map[string]string) identity {
 		}
 	}
 	switch {
+	case d.Ref != nil && d.Ref.Match != nil:
+		return identity{byContent, "match " + d.Partition + value.Canonical(d.Ref.Match)}
 	case name == "" && len(d.Unknown) > 0:
 		return identity{byContent, w.ID + d.Partition + d.Key.Key}
 	case m.Partitions != nil:

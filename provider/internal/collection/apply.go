@@ -75,6 +75,7 @@ func (c *Collection) prepare(ctx context.Context, old State) (apply.Job, error) 
 	if err != nil || !c.known {
 		return job, err
 	}
+	job.Former, job.Approved = c.formerProgram(old), c.provider.planDirs.approved != ""
 	c.awaitClaims(ctx, job)
 	return job, nil
 }
@@ -99,6 +100,9 @@ func (c *Collection) run(ctx context.Context, job apply.Job, log Log) (apply.Res
 		}
 		if err == nil && !job.Destroy {
 			err = c.review(p, first, log)
+		}
+		if err == nil && !job.Destroy {
+			err = c.guard(ctx, p, first)
 		}
 		if err == nil && first {
 			err = c.handOver(job, p, log)

@@ -33,6 +33,10 @@ type Collection struct {
 	otherSecrets report.Secrets
 	// predecessor is set by Replaces.
 	predecessor map[string]*state.Record
+	// left is set by Replaces if the former target is another list.
+	left *leftList
+	// held is set by Hold.
+	held []string
 }
 
 // Load decodes a Collection's inputs. It does no I/O to the list; Check tells their faults.

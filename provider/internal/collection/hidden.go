@@ -57,7 +57,7 @@ func (c *Collection) hide(shown error, inputs ...Value) error {
 	}
 	hidden, text := c.hiddenValues(inputs...), shown.Error()
 	switch diag.KindOf(shown) {
-	case diag.Conflict, diag.Missing, diag.Refused:
+	case diag.Conflict, diag.Missing, diag.Refused, diag.Guarded:
 		// These are in a Report's words, which may include a verdict such as "deny".
 		text = hidden.MaskQuoted(text)
 	default:

@@ -1,9 +1,10 @@
 package collection
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"strconv"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 
@@ -53,6 +54,8 @@ func (p *Provider) importList(ctx context.Context, id string, log Log) (Value, O
 		// note could outlast that update, and keep a later destroy from deleting anything.
 		p.claims.Adopt(c.owner, plan)
 	}
+	log.Info(p.policy().Sprintf("the import owns the items that the list has now. One that someone adds later is foreign: " +
+		"it is not drift, and no update removes it, unless you set [[authoritative]]"))
 	return c.inputs, c.finished(state.State{Records: ledger.Finished(plan)}, plan), nil
 }
 
@@ -75,7 +78,7 @@ func (p *Provider) declarations(ctx context.Context, t target.Target, live []tar
 	if err != nil {
 		return nil, diag.New(diag.Failed, "reading the defaults: %w", err)
 	}
-	var names []string
+	var names, ids []string
 	items, taken := []any{}, map[string]bool{}
 	for i, v := range values {
 		if live[i].Fixed || live[i].Kept || live[i].StandInFor != "" {
@@ -94,13 +97,15 @@ func (p *Provider) declarations(ctx context.Context, t target.Target, live []tar
 			name = value.Canonical(normal)
 		}
 		items, names, taken[name] = append(items, value.Object{"value": v}), append(names, name), true
+		ids = append(ids, live[i].ID)
 	}
-	giveKeys(items, names, taken)
+	giveKeys(items, names, ids, taken)
 	return items, nil
 }
 
-// giveKeys gives a key to each item whose name is empty or was used before.
-func giveKeys(items []any, names []string, taken map[string]bool) {
+// giveKeys gives a key to each item whose name is empty or was used before. It is made
+// from the id where there is one, since a place means nothing once the list is reordered.
+func giveKeys(items []any, names, ids []string, taken map[string]bool) {
 	count := map[string]int{}
 	for i, name := range names {
 		count[name]++
@@ -111,7 +116,7 @@ func giveKeys(items []any, names []string, taken map[string]bool) {
 		if stem == "" || value.IsContent(stem) {
 			stem = "item"
 		}
-		key := fmt.Sprintf("%s-%d", stem, i+1)
+		key := stem + "-" + cmp.Or(ids[i], strconv.Itoa(i+1))
 		for taken[key] {
 			key += "+"
 		}

@@ -18,7 +18,18 @@ const mayBeMade = "; the update fails before any write unless this program makes
 // about to make, or has yet to learn, is a warning here and is checked again in the
 // update. The plan is nil if none can be made yet.
 func (c *Collection) Preview(ctx context.Context, old State, log Log) (*engine.Plan, error) {
-	p, err := c.preview(ctx, old, c.masked(log))
+	log = c.masked(log)
+	p, err := c.preview(ctx, old, log)
+	if err != nil {
+		// The file of an earlier preview must not pass for that of this one.
+		return nil, c.show(errors.Join(err, c.writePlan(nil, nil)), old.Inputs)
+	}
+	left := c.previewLeft(ctx, log)
+	err = c.writePlan(p, left)
+	if p != nil {
+		c.noteForeignDeletes(p)
+		err = errors.Join(err, c.holdToExpectations(p, log), c.holdToFailOn(p, left, log))
+	}
 	return p, c.show(err, old.Inputs)
 }
 
@@ -69,7 +80,7 @@ func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.P
 		log.Warn(missing + " is not in the list" + mayBeMade)
 	}
 	c.announce(p, log)
-	return p, c.holdToExpectations(p, log)
+	return p, nil
 }
 
 // announce tells a plan and its warnings, alike in a preview and in an update.
@@ -80,6 +91,9 @@ func (c *Collection) announce(p *engine.Plan, log Log) {
 	}
 	if text := policy.Of(p).Impact(); text != "" {
 		log.Info(text)
+	}
+	for _, remark := range policy.Of(p).Remarks() {
+		log.Info(remark)
 	}
 	for _, warning := range policy.Of(p).Warnings() {
 		log.Warn(warning)

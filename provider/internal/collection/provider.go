@@ -68,6 +68,7 @@ type Provider struct {
 	// secretSettings says that the user has made a setting secret that is no credential, such as a URL.
 	secretSettings bool
 	env            driver.Env
+	planDirs       planDirs
 	claims         *claims.Registry
 }
 

@@ -1,6 +1,7 @@
 package collection
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -30,7 +31,7 @@ func (c *Collection) Refresh(ctx context.Context, old State, log Log) (Outcome, 
 	}
 	situation.Effort = engine.SkipSafety
 	p := engine.Decide(job.Program, situation)
-	for _, warning := range job.Policy.Of(p).Objections() {
+	for _, warning := range job.Policy.Of(p).Warnings() {
 		c.masked(log).Warn(warning)
 	}
 	if err := c.reviewOwnership(job, p, c.masked(log)); err != nil {
@@ -52,6 +53,7 @@ func (c *Collection) Refresh(ctx context.Context, old State, log Log) (Outcome, 
 	if trouble == "" && (next.ActivationDue || p.Snapshot.ActivationDue) {
 		trouble = "the last writes are not in force yet"
 	}
+	trouble = cmp.Or(trouble, job.Policy.Of(p).ShadowDrift())
 	o := c.outcome(next, p, trouble)
 	o.State.Endpoint = c.recordedEndpoint(old)
 	return o, nil

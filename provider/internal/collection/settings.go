@@ -15,8 +15,10 @@ import (
 
 // commonSettings are those that belong to no one kind of target.
 type commonSettings struct {
-	CABundle      string   `json:"caBundle"`
-	InsecureHosts []string `json:"insecureHosts"`
+	CABundle        string   `json:"caBundle"`
+	InsecureHosts   []string `json:"insecureHosts"`
+	PlanDir         string   `json:"planDir"`
+	ApprovedPlanDir string   `json:"approvedPlanDir"`
 }
 
 // SettingsType is a struct with every setting, which tests hold against schema.json.
@@ -57,5 +59,6 @@ func (p *Provider) Configure(settings Value) error {
 	p.settings = kinds.NewSettings(decoded.FieldByName("Kinds"), os.Getenv)
 	client, err := httpapi.New(httpapi.Options{CABundle: common.CABundle, InsecureHosts: common.InsecureHosts, UserAgent: "pulumi-ordered/" + p.options.Version})
 	p.env = driver.Env{HTTP: client, Hosts: host.NewPool(kinds.SettingsOf[host.Config](p.settings), common.InsecureHosts)}
-	return p.show(joinFaults(append(faults, err)), settings)
+	p.planDirs = planDirsOf(common)
+	return p.show(joinFaults(append(faults, err, p.planDirs.check())), settings)
 }

@@ -26,6 +26,7 @@ const (
 	Conflict Kind = "conflict" // two resources, or a resource and a foreign item, want the same thing
 	Missing  Kind = "missing"  // the list lacks an item that the program names
 	Refused  Kind = "refused"  // the plan would break a promise or a guard
+	Guarded  Kind = "guarded"  // the plan has a finding of failOn, or breaks an expectation
 	Damaged  Kind = "damaged"  // the stored state cannot be read
 	Stopped  Kind = "stopped"  // the run was cancelled or ran out of time
 	Failed   Kind = "failed"   // a read or a write went wrong

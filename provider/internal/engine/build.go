@@ -22,6 +22,7 @@ type builder struct {
 	model   *match.Model
 	meaning *meaning // nil unless the first match decides
 	anchor  index.Item
+	choices []match.Choice
 	// head and tail count the fixed rows at the two ends of the list.
 	head, tail int
 	// createsFirst is for plan.Problem, while preferCreatesFirst tries it.
@@ -31,20 +32,30 @@ type builder struct {
 
 // Decide matches, plans and checks.
 func Decide(p *program.Program, s Situation) *Plan {
-	b := &builder{Plan: &Plan{Program: withoutLapsed(p, s.Snapshot.Objections), Situation: s}, model: p.Model}
+	b := newBuilder(withoutLapsed(p, s.Snapshot.Objections), s)
+	b.run(b.match, b.checkObjections, b.checkNeeded, b.checkStored, b.want, b.schedule, b.checkMaxItems, b.vet)
+	b.listChanges()
+	b.listFindings()
+	b.checkExpectations()
+	return b.Plan
+}
+
+func newBuilder(p *program.Program, s Situation) *builder {
+	b := &builder{Plan: &Plan{Program: p, Situation: s}, model: p.Model}
 	b.meaning = cmp.Or(newMeaning(b.Plan, s.Snapshot.Rules), newMeaning(b.Plan, p.Model.Rules))
 	b.HasSecret = p.HasSecret() || s.Neighbours.Secret || slices.ContainsFunc(s.Records, func(r state.Record) bool { return r.Secret })
-	for _, phase := range []func(){b.match, b.checkObjections, b.checkNeeded, b.checkStored, b.want, b.schedule, b.checkMaxItems, b.vet} {
+	return b
+}
+
+// run stops at the first phase that refuses the plan.
+func (b *builder) run(phases ...func()) {
+	for _, phase := range phases {
 		phase()
 		if b.refused() {
 			b.Steps, b.windows = nil, nil
 			break
 		}
 	}
-	b.listChanges()
-	b.listFindings()
-	b.checkExpectations()
-	return b.Plan
 }
 
 func (b *builder) refuse(problem Problem) { b.Problems = append(b.Problems, problem) }
@@ -63,6 +74,7 @@ func (b *builder) match() {
 		b.refuse(Unmatched{fault})
 	}
 	b.Pairs, b.ItemOfRecord, b.InDoubt, b.anchor = result.Pairs, result.ItemOf, result.InDoubt, result.Anchor
+	b.choices = result.Choices
 	b.Items = make([]Item, 0, len(b.Live))
 	for i := range b.Live {
 		item := &b.Items[b.addItem(&b.Live[i])]

@@ -11,6 +11,9 @@ type Change struct {
 	Kind ChangeKind
 	// Item is the new item of a create, a replacement or a move by copy, else the live one.
 	Item index.Item
+	// Tidies says that a delete removes what an earlier plan left on its way: a stand-in,
+	// or an item that has been made again.
+	Tidies bool
 }
 
 // ChangeKind is a sort of Change.
@@ -35,16 +38,16 @@ func (b *builder) listChanges() {
 		s := &b.Steps[i]
 		for _, item := range s.Moved {
 			if b.IsLive(item) {
-				b.Changes = append(b.Changes, Change{Move, item})
+				b.Changes = append(b.Changes, Change{Kind: Move, Item: item})
 			}
 		}
 		if kind := b.changeOf(s); kind != "" {
-			b.Changes = append(b.Changes, Change{kind, s.Item})
+			b.Changes = append(b.Changes, Change{kind, s.Item, kind == Delete && b.isLeftOver(s)})
 		}
 	}
 	for item := range b.LiveItems() {
 		if kind := b.changeOfOwner(item); kind != "" {
-			b.Changes = append(b.Changes, Change{kind, item})
+			b.Changes = append(b.Changes, Change{Kind: kind, Item: item})
 		}
 	}
 }
@@ -67,6 +70,14 @@ func (b *builder) changeOf(s *Step) ChangeKind {
 	default:
 		return ""
 	}
+}
+
+func (b *builder) isLeftOver(s *Step) bool {
+	r := b.RecordOf(s.Item)
+	if s.Purpose == StaleStandIn || r == nil {
+		return s.Purpose == StaleStandIn
+	}
+	return r.Key.Key == ""
 }
 
 func (b *builder) changeOfOwner(i index.Item) ChangeKind {

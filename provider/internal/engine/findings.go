@@ -1,13 +1,17 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
 // Finding is something that a plan has to tell the user.
@@ -19,14 +23,28 @@ type Finding struct {
 	Window   Window         // with HasWindow
 	Covering Covering       // with Shadow
 	Change   int            // with Opens and Closes: the index in Plan.Impact
-	Sought   index.Declared // with Lookalike: the item that was not found, or None for the anchor
+	Sought   index.Declared // with Lookalike and Ambiguous: the item that was sought, or None for the anchor
+	Revert   Revert         // with Reverts
+	// Advice, with the first Shadow of a cause, has the placements that end all its shadows.
+	// Anchor is the item that one of them names.
+	Advice []program.Placement
+	Anchor index.Item
+
+	// Acknowledged says that the program lists it as reviewed.
+	Acknowledged bool
 }
 
 // FindingKind is a sort of Finding.
 type FindingKind string
 
-// The kinds.
+// The kinds. All but the last are in program.FindingKinds.
 const (
+	Adopts    FindingKind = "adopt"     // the foreign Item becomes ours
+	Deletes   FindingKind = "delete"    // the owned Item goes, and is not made again
+	Purges    FindingKind = "purge"     // the foreign Item goes
+	Reverts   FindingKind = "revert"    // a change by hand to Item is undone; Other may stand where it stood
+	Duplicate FindingKind = "duplicate" // the foreign item Other equals the owned Item
+	Ambiguous FindingKind = "ambiguous" // a ref or the anchor is Item, and could as well be Other
 	HasWindow FindingKind = "window"    // for a while, a request may get a verdict that neither list gives it
 	Shadow    FindingKind = "shadow"    // Item can never match, because of Other above it
 	Opens     FindingKind = "opens"     // Item may allow a request that was denied
@@ -43,17 +61,140 @@ type Window struct {
 }
 
 func (b *builder) listFindings() {
-	if b.refused() || b.Effort == SkipSafety {
+	switch {
+	case b.refused():
+	case b.Effort == SkipSafety:
+		b.findLiveShadows()
+	default:
+		b.findChangesOfOwner()
+		b.findReverts()
+		for _, w := range b.joinWindows() {
+			// An item that is None stands for the default verdict, and cannot name the window.
+			named := w.Decider
+			if named == index.None {
+				named = max(w.InOld, w.InNew)
+			}
+			b.Findings = append(b.Findings, Finding{Kind: HasWindow, Item: named, Other: index.None, Window: w})
+		}
+		if b.Effort == Full {
+			b.findImpact()
+			b.findShadows()
+			b.advisePlacements()
+			b.findTwins()
+		}
+		b.findLookalikes()
+	}
+	b.acknowledge()
+}
+
+func (b *builder) findChangesOfOwner() {
+	for _, c := range b.Changes {
+		f := Finding{Item: c.Item, Other: index.None}
+		switch {
+		case c.Kind == Adopt:
+			f.Kind = Adopts
+		case c.Kind != Delete || c.Tidies:
+			continue
+		case b.RecordOf(c.Item) == nil:
+			f.Kind = Purges
+		default:
+			f.Kind = Deletes
+		}
+		b.Findings = append(b.Findings, f)
+	}
+}
+
+// isForeign reports whether an item is in the list, and is neither ours nor declared.
+func (b *builder) isForeign(i index.Item) bool {
+	return b.IsLive(i) && b.Items[i].Taker == index.None && b.Items[i].Record == index.None
+}
+
+// findLiveShadows finds the declared items that are dead in the list as it is.
+func (b *builder) findLiveShadows() {
+	if b.meaning == nil || len(b.Program.Declared) == 0 {
 		return
 	}
-	for _, w := range b.joinWindows() {
-		b.Findings = append(b.Findings, Finding{Kind: HasWindow, Item: w.Decider, Other: index.None, Window: w})
+	list := b.meaning.before()
+	for _, s := range b.model.Requests.Dead(list) {
+		f := Finding{Kind: Shadow, Item: b.Old[s.Index], Other: index.None, Covering: compareVerdicts(list, s)}
+		for _, at := range s.By {
+			f.Covering.By, f.Other = append(f.Covering.By, b.Old[at]), b.Old[s.By[0]]
+		}
+		if b.Items[f.Item].Taker != index.None {
+			b.Findings = append(b.Findings, f)
+		}
 	}
-	if b.Effort == Full {
-		b.findImpact()
-		b.findShadows()
+}
+
+// findTwins finds the foreign items that are identical to an owned one, a ref or the anchor.
+func (b *builder) findTwins() {
+	for _, c := range b.choices {
+		if !b.Items[c.Twin].Doomed {
+			b.Findings = append(b.Findings, Finding{Kind: Ambiguous, Item: c.Taken, Other: c.Twin, Sought: c.Declared})
+		}
 	}
-	b.findLookalikes()
+	names := map[string]bool{}
+	for i, pair := range b.Pairs {
+		if pair.Live != index.None {
+			names[b.model.Fold(b.Program.Declared[i].Name)] = true
+		}
+	}
+	var foreign []index.Item
+	for i := range b.LiveItems() {
+		item := &b.Live[i]
+		mayEqual := b.model.ContentNamed || names[b.model.Fold(item.Name)]
+		if mayEqual && b.isForeign(i) && !b.Items[i].Doomed && !item.Kept && (b.model.IsFragment == nil || !b.model.IsFragment(item.Value)) {
+			foreign = append(foreign, i)
+		}
+	}
+	if len(foreign) == 0 {
+		return
+	}
+	for i, twin := range match.Equals(b.model, b.Program.Declared, b.Live, foreign) {
+		if ours := b.Pairs[i].Live; twin != index.None && ours != index.None {
+			b.Findings = append(b.Findings, Finding{Kind: Duplicate, Item: ours, Other: twin})
+		}
+	}
+}
+
+func (b *builder) acknowledge() {
+	reviewed := map[string]bool{}
+	for _, entry := range b.Program.Acknowledge {
+		reviewed[entry] = true
+	}
+	for i := 0; i < len(b.Findings) && len(reviewed) > 0; i++ {
+		f := &b.Findings[i]
+		f.Acknowledged = slices.ContainsFunc(b.namesOf(f.Item), func(name string) bool { return reviewed[string(f.Kind)+":"+name] })
+	}
+}
+
+// namesOf returns the names by which a finding about an item can be acknowledged.
+func (b *builder) namesOf(i index.Item) []string {
+	if i == index.None {
+		return []string{""}
+	}
+	item := &b.Items[i]
+	if declared := max(item.Declared, item.Taker); declared != index.None {
+		names := []string{b.Program.Declared[declared].Key.Key}
+		if b.Program.HidesKey(declared) {
+			names = append(names, b.Program.Place(declared))
+		}
+		if b.IsLive(i) && item.Record == index.None && item.Listed.Name != "" {
+			names = append(names, item.Listed.Name)
+		}
+		return names
+	}
+	if original := max(item.StandsIn, item.Replaces); original != index.None {
+		return b.namesOf(original)
+	}
+	names := []string{item.Listed.Name, item.Listed.ID}
+	if item.Listed.Name+item.Listed.ID == "" {
+		names = append(names, value.Canonical(item.Listed.Value))
+	}
+	if r := b.RecordOf(i); r != nil {
+		names = append(names, r.Key.Key)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
 // findLookalikes finds the names that are not in the list, though a foreign item has one much like it.

@@ -162,6 +162,17 @@ func (p *Plan) WillOwn(item index.Item) bool {
 	return p.DeclaredAs(item) != nil && p.DeclaredAs(item).Ref == nil
 }
 
+// Original returns the live item that a new one replaces, or else the item itself.
+func (p *Plan) Original(item index.Item) index.Item {
+	if old := p.Items[item].Replaces; old != index.None {
+		return old
+	}
+	return item
+}
+
+// Exact reports whether an update that reads the same list makes this very plan.
+func (p *Plan) Exact() bool { return p.Program.Known() && !p.Snapshot.Provisional }
+
 // FinalValue is the value that an item will hold.
 func (p *Plan) FinalValue(item index.Item) value.Object {
 	if v := p.Items[item].Value; v != nil {

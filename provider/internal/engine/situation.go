@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
@@ -16,6 +17,11 @@ type Situation struct {
 
 	Records       []state.Record
 	OtherEndpoint bool // the records were made at another endpoint
+
+	// Unfinished says that an earlier plan stopped half-way, so the order of the items may be its work.
+	Unfinished bool
+	// Former is the program that the records come from, or nil. It may lack its items.
+	Former *program.Program
 
 	// Predecessor is as in match.Input.
 	Predecessor map[string]*state.Record

@@ -148,6 +148,12 @@ func (m *matcher) twinChoices() map[index.Declared][]index.Item {
 		if live == index.None || !m.unowned(live) || ref != nil && ref.ID != "" && !m.NoIDs {
 			continue
 		}
+		if ref != nil && ref.Match != nil {
+			choices[i] = slices.DeleteFunc(m.matching(m.Live[live].Partition, ref.Match), func(other index.Item) bool {
+				return other != live && (!m.unowned(other) || !m.untaken(other) || other == m.Result.Anchor)
+			})
+			continue
+		}
 		namesakes := m.named(m.Live[live].Partition, m.Live[live].Name)
 		if len(namesakes) < 2 || m.Live[live].Name == "" {
 			continue

@@ -5,10 +5,11 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
-// Ref names an item that someone else made, by name or by id.
+// Ref names an item that someone else made, by name, by id, or by some fields of its value.
 type Ref struct {
-	Name string `json:"name"`
-	ID   string `json:"id"`
+	Name  string       `json:"name"`
+	ID    string       `json:"id"`
+	Match value.Object `json:"match"`
 }
 
 // Declared is one item of the program, in one partition.

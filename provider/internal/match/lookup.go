@@ -48,6 +48,9 @@ func (x *lookup) named(partition, name string) []index.Item {
 
 // referredTo returns the items that a ref could mean.
 func (x *lookup) referredTo(partition string, ref Ref) []index.Item {
+	if ref.Match != nil {
+		return x.matching(partition, ref.Match)
+	}
 	if ref.ID == "" || x.NoIDs {
 		return x.named(partition, ref.Name+ref.ID)
 	}

@@ -67,6 +67,8 @@ type Result struct {
 	ItemOf []index.Item
 	// InDoubt has the records whose item could not be told from a foreign one, and so counts as gone.
 	InDoubt []index.Record
+	// Choices has the refs, and the anchor, that could as well be an identical item.
+	Choices []Choice
 	Faults  []Fault
 }
 
@@ -93,6 +95,7 @@ func Match(model *Model, in Input) Result {
 	m.bindRest()
 	m.findAnchor()
 	m.alignTwins()
+	m.noteChoices()
 	return m.Result
 }
 
@@ -164,9 +167,9 @@ func (m *matcher) bindRefs() {
 			continue
 		}
 		candidates := m.referredTo(d.Partition, *d.Ref)
-		live := givenUp.first(candidates)
+		live := givenUp.pickerFor(d.Ref).first(candidates)
 		if live == index.None {
-			live = untaken.only(candidates, fault)
+			live = untaken.pickerFor(d.Ref).only(candidates, fault)
 		}
 		switch {
 		case live != index.None && m.Live[live].Fixed:
@@ -260,7 +263,7 @@ func (m *matcher) findAnchor() {
 	ref, fault := *m.Input.Anchor, aboutDeclared(index.None)
 	candidates := slices.Clone(m.referredTo("", ref))
 	for i := range index.Item(len(m.Live)) {
-		if item := &m.Live[i]; item.Fixed && (ref.ID == "" || m.NoIDs) && m.Fold(item.Name) == m.Fold(ref.Name+ref.ID) {
+		if item := &m.Live[i]; item.Fixed && ref.Match == nil && (ref.ID == "" || m.NoIDs) && m.Fold(item.Name) == m.Fold(ref.Name+ref.ID) {
 			candidates = append(candidates, i)
 		}
 	}

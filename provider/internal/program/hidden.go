@@ -40,5 +40,8 @@ func (p *Program) AnchorName() string {
 	if ref == nil || p.hidesName(&Item{Ref: ref}, ref.Name) {
 		return ""
 	}
+	if ref.Match != nil {
+		return value.Quote(value.Canonical(ref.Match))
+	}
 	return value.Quote(ref.Name + ref.ID)
 }

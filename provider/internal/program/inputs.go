@@ -25,6 +25,8 @@ type Inputs struct {
 	IgnoreFields  []string   `json:"ignoreFields"`
 	MaxItems      *int       `json:"maxItems"`
 	Expect        []Expect   `json:"expect"`
+	FailOn        []string   `json:"failOn" enum:"adopt,delete,purge,revert,window,shadow,duplicate,ambiguous,opens,closes"`
+	Acknowledge   []string   `json:"acknowledge"`
 }
 
 // ItemInput is one element of the input `items`.
@@ -92,6 +94,7 @@ func (in Inputs) Differences(other Inputs) (names []string) {
 			in.Placement = nil
 		}
 		in.IgnoreFields = slices.Sorted(slices.Values(in.IgnoreFields))
+		in.FailOn, in.Acknowledge = slices.Sorted(slices.Values(in.FailOn)), slices.Sorted(slices.Values(in.Acknowledge))
 		return reflect.ValueOf(in)
 	}
 	a, b := meaning(in), meaning(other)
@@ -108,7 +111,7 @@ func (in Inputs) Spec() Spec {
 	return Spec{
 		Authoritative: in.Authoritative, Adopt: in.Adopt, Placement: in.Placement, IgnoreOrder: in.Order == "ignore",
 		SortBy: in.SortBy, Strict: in.Safety == "strict", IgnoreFields: in.IgnoreFields, MaxItems: *cmp.Or(in.MaxItems, new(0)),
-		Expect: in.Expect,
+		Expect: in.Expect, FailOn: in.FailOn, Acknowledge: in.Acknowledge,
 	}
 }
 

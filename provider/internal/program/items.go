@@ -57,9 +57,12 @@ func (p *Program) declareItem(t target.Target, i int, faults *diag.List) match.D
 	case (item.Ref == nil) == (item.Value == nil):
 		faults.At(itemPath(i), "give either [[value]], for an item that this resource owns, or [[ref]], for one that it only orders")
 		return d
-	case item.Ref != nil && (item.Ref.Name == "") == (item.Ref.ID == ""):
-		faults.At(itemPath(i)+".ref", "give either [[name]] or [[id]]")
+	case item.Ref != nil && !namesOneWay(item.Ref):
+		faults.At(itemPath(i)+".ref", oneWay)
 		return d
+	case item.Ref != nil && item.Ref.Match != nil:
+		d.Ref = normalRef(t, item.Ref)
+		defaultKey = value.Canonical(d.Ref.Match)
 	case item.Ref != nil && item.Ref.ID != "":
 		defaultKey = "id:" + item.Ref.ID
 	case item.Ref != nil:
@@ -86,7 +89,7 @@ func (p *Program) declareItem(t target.Target, i int, faults *diag.List) match.D
 		faults.At(itemPath(i), "the item has no name; give it a [[key]]")
 	}
 	d.SecretKey = item.SecretKey || item.Key == "" && secretName
-	d.Label = label(&d, item, i, secretName, p.hidesName(item, d.Name))
+	d.Label = label(&d, item, i, p.hidesName(item, d.Name))
 	return d
 }
 
@@ -104,13 +107,13 @@ func normalize(t target.Target, item *Item, i int, faults *diag.List) value.Obje
 
 // label chooses what every message calls a declared item. It is chosen here, once,
 // because the faults of a program need it before there is any plan.
-func label(d *match.Declared, item *Item, written int, secretName, hiddenName bool) string {
+func label(d *match.Declared, item *Item, written int, hiddenName bool) string {
 	switch {
 	case d.SecretKey:
 		return itemPath(written) + " (secret)"
 	case item.Key == "" && hiddenName:
 		return itemPath(written)
-	case item.Key != "" && (secretName || hiddenName || d.Name == "" || value.IsContent(d.Name)):
+	case item.Key != "":
 		return value.Quote(item.Key)
 	case item.Ref != nil && item.Ref.ID != "":
 		return "id " + value.Quote(item.Ref.ID)

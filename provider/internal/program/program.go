@@ -37,6 +37,8 @@ type Spec struct {
 	HideValues bool
 	MaxItems   int // 0 for any number
 	Expect     []Expect
+	// FailOn has kinds of findings, and Acknowledge the findings that pass it, as kind:key.
+	FailOn, Acknowledge []string
 }
 
 // Item is one written item.
@@ -97,7 +99,12 @@ func Declare(t target.Target, spec Spec) (*Program, []error) {
 	if spec.Authoritative {
 		p.Model.GuardForAuthoritative()
 	}
+	if spec.Anchor() != nil {
+		placement := *spec.Placement
+		placement.Anchor, p.Placement = normalRef(t, placement.Anchor), &placement
+	}
 	p.checkPlacement(&faults)
+	p.checkGuards(&faults)
 	p.checkSort(&faults)
 	p.checkExpect(&faults)
 	p.declareItems(t, &faults)
@@ -184,7 +191,7 @@ func (p *Program) digest() []string {
 		d := &p.Declared[i]
 		digest[i] = d.Partition + "\x00" + p.Written(i).Key + "\x00" + value.Canonical(p.Model.WithoutIgnored(d.Value))
 		if d.Ref != nil {
-			digest[i] += d.Ref.Name + "\x00" + d.Ref.ID
+			digest[i] += d.Ref.Name + "\x00" + d.Ref.ID + "\x00" + value.Canonical(d.Ref.Match)
 		}
 	}
 	if !p.Ordered() {
@@ -203,8 +210,8 @@ func (p *Program) checkPlacement(faults *diag.List) {
 	faults.If(anchored && pl.Anchor == nil, "placement.anchor", "before and after need an anchor; give the name or id of a foreign item")
 	faults.If(!anchored && pl.Anchor != nil, "placement.anchor", "only before and after take an anchor; set [[position]] to one of them, or leave the anchor out")
 	faults.If(!anchored && pl.Directly, "placement.directly", "only before and after take it; leave it out")
-	faults.If(pl.Anchor != nil && (pl.Anchor.Name == "") == (pl.Anchor.ID == ""), "placement.anchor", "give either [[name]] or [[id]]")
-	anchorIsKept := pl.Anchor != nil && p.Model.NamesKept != nil && p.Model.NamesKept(pl.Anchor.Name+pl.Anchor.ID)
+	faults.If(pl.Anchor != nil && !namesOneWay(pl.Anchor), "placement.anchor", oneWay)
+	anchorIsKept := pl.Anchor != nil && pl.Anchor.Match == nil && p.Model.NamesKept != nil && p.Model.NamesKept(pl.Anchor.Name+pl.Anchor.ID)
 	faults.If(anchored && p.Authoritative && !anchorIsKept, "placement.anchor", "[[authoritative]] would delete the anchor; declare it as a ref in its place instead")
 	faults.If(position != plan.Anywhere && p.IgnoreOrder, "placement", "with [[order]]: ignore nothing is moved; leave one of them out")
 }

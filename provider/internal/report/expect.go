@@ -16,7 +16,7 @@ import (
 func (r Report) Breaches() error {
 	var errs []error
 	for _, b := range r.plan.Breaches {
-		errs = append(errs, diag.New(diag.Refused, "%s: %s", r.expectation(b), r.breach(b)))
+		errs = append(errs, diag.New(diag.Guarded, "%s: %s", r.expectation(b), r.breach(b)))
 	}
 	return errors.Join(errs...)
 }

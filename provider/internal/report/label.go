@@ -21,45 +21,95 @@ func (r Report) Label(i index.Item) string {
 		return r.Label(item.Replaces)
 	case item.Taker != index.None:
 		return "the old " + r.declared(item.Taker)
-	case item.Record != index.None && r.plan.RecordOf(i).Hash == "":
-		return r.live(i, r.plan.RecordOf(i).Secret)
-	case r.policy.ForeignByPlace:
-		return place(i)
+	case r.ownKey(i) != "":
+		return value.Quote(r.ownKey(i)) + r.partition(i)
+	case r.policy.ForeignByPlace && !r.isOwned(i):
+		return r.place(i)
 	default:
-		// A foreign item may be our secret, edited.
-		return r.live(i, r.plan.HasSecret)
+		return r.live(i, r.isSecret(i))
 	}
+}
+
+func (r Report) isOwned(i index.Item) bool {
+	record := r.plan.RecordOf(i)
+	return record != nil && record.Hash == ""
+}
+
+// isSecret reports whether the name of an item that is not declared may be secret. A foreign
+// item may be our secret, edited.
+func (r Report) isSecret(i index.Item) bool {
+	if r.isOwned(i) {
+		return r.plan.RecordOf(i).Secret
+	}
+	return r.plan.HasSecret
+}
+
+// ownKey returns the key of an owned item that is no longer declared, if that may be shown
+// and its name would not do as well. Otherwise it returns "".
+func (r Report) ownKey(i index.Item) string {
+	if !r.isOwned(i) {
+		return ""
+	}
+	record := r.plan.RecordOf(i)
+	if record.Secret {
+		if former := r.formerly(i); former == index.None || r.plan.Former.HidesKey(former) {
+			return ""
+		}
+		return record.Key.Key
+	}
+	if value.IsContent(record.Key.Key) || record.Key.Key == r.plan.Program.Model.Name(record.Value) {
+		return ""
+	}
+	return record.Key.Key
+}
+
+// withholds reports whether the name of an item is its content, and is someone else's business.
+// It may be a secret that no one has told us of, so it is printed only if the item is deleted or adopted.
+func (r Report) withholds(i index.Item) bool {
+	item := &r.plan.Items[i]
+	isContent := r.plan.Program.Model.NameIsContent || item.Listed.Name == "" || value.IsContent(item.Listed.Name)
+	return isContent && !r.isOwned(i) && !item.Doomed
 }
 
 func (r Report) declared(i index.Declared) string { return r.titled(&r.plan.Program.Declared[i]) }
 
-func place(item index.Item) string { return fmt.Sprintf("item %d of the list", item+1) }
+func (r Report) place(item index.Item) string {
+	if line := r.plan.Live[item].Line; line > 0 && r.plan.Program.Model.NamedByLine {
+		return fmt.Sprintf("line %d", line)
+	}
+	return fmt.Sprintf("item %d of the list", item+1)
+}
+
+func (r Report) partition(i index.Item) string {
+	partition := r.plan.Live[i].Partition
+	if partition == "" {
+		return ""
+	}
+	return " on " + partition + r.Title(partition)
+}
 
 func (r Report) live(i index.Item, secret bool) string {
 	item, label := &r.plan.Live[i], ""
 	switch {
 	case secret:
-		return place(i) + " (secret)"
-	case r.hidesName(item):
-		return place(i)
-	case item.Name != "":
+		return r.place(i) + " (secret)"
+	case r.hidesName(item), r.withholds(i) && item.ID == "":
+		return r.place(i)
+	case item.Name != "" && !r.withholds(i):
 		label = value.Quote(item.Name) + r.Title(item.Name)
 	case item.ID != "":
 		label = "id " + value.Quote(item.ID)
 	default:
 		label = value.Quote(value.Canonical(item.Value))
 	}
-	if item.Partition != "" {
-		label += " on " + item.Partition + r.Title(item.Partition)
-	}
-	return label
+	return label + r.partition(i)
 }
 
 // distinct tells a live item from its namesakes.
 func (r Report) distinct(i index.Item) string {
 	label := r.live(i, r.plan.HasSecret)
 	switch item := &r.plan.Live[i]; {
-	case r.plan.HasSecret || r.hidesName(item) || item.Name == "" && item.ID != "":
+	case r.plan.HasSecret || r.hidesName(item) || r.withholds(i) || item.Name == "" && item.ID != "":
 		return label
 	case item.ID != "":
 		return fmt.Sprintf("%s (id %s)", label, item.ID)

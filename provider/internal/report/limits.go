@@ -25,7 +25,7 @@ func (r Report) uncheckedEdits() []string {
 		return s.Op == target.Edit || s.Purpose == engine.Replacement || s.Op == target.Delete && !s.Late ||
 			s.Purpose == engine.Copy && len(p.Items[s.Item].Changed) > 0
 	}
-	if !p.Program.Strict || p.Program.Model.Rules != nil || p.Snapshot.Rules != nil || p.Writes() < 2 || !slices.ContainsFunc(p.Steps, changesMeaning) {
+	if !p.Program.Strict || p.Effort == engine.SkipSafety || p.Program.Model.Rules != nil || p.Snapshot.Rules != nil || p.Writes() < 2 || !slices.ContainsFunc(p.Steps, changesMeaning) {
 		return nil
 	}
 	return []string{r.policy.Sprintf("[[safety]]: strict cannot check edits here, since this target does not know what its rules mean, so this change may have a window; " +

@@ -57,6 +57,8 @@ func listingLine(p *program.Program, declared index.Declared, v value.Object) st
 	switch {
 	case d.Ref != nil && item.SecretKey:
 		return line + "ref " + secretMark
+	case d.Ref != nil && d.Ref.Match != nil:
+		return line + "ref match " + value.Canonical(d.Ref.Match)
 	case d.Ref != nil && d.Ref.ID != "":
 		return line + "ref id " + value.Canonical(d.Ref.ID)
 	case d.Ref != nil:
@@ -135,7 +137,7 @@ func (r Report) Listing(trouble string) string {
 		notes = append(notes, r.toDo()...)
 	}
 	// Without a note, a program edited to equal the live list would never update its records.
-	if len(notes) == 0 || len(r.changesOfOwner()) > 0 {
+	if len(notes) == 0 || len(r.changes(engine.Adopt, engine.GiveUp, engine.HandOver)) > 0 {
 		notes = append(notes, nextUpdate)
 	}
 	return joinListing(p.Program, lines, notes)

@@ -10,7 +10,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
-// Plan returns the plan for people: a count, the steps and what changes hands.
+// Plan returns the plan for people: a count, the steps with their values, and what changes hands.
 // It is "" if nothing at all would change.
 func (r Report) Plan() string {
 	p := r.plan
@@ -21,23 +21,52 @@ func (r Report) Plan() string {
 	if p.Writes() > 0 && p.Snapshot.Notice != "" {
 		lines = append(lines, p.Snapshot.Notice)
 	}
-	shown, skipped := 0, 0
-	for i := range p.Steps {
-		s := &p.Steps[i]
-		if s.Op != target.Delete && shown == mostLines {
-			skipped++
+	return strings.Join(slices.Concat(lines, r.steps(), r.changesOfOwner(), r.renameHints()), "\n  ")
+}
+
+// steps numbers the steps, each with the values that it writes.
+func (r Report) steps() (lines []string) {
+	seen := map[string]int{}
+	for i := range r.plan.Steps {
+		s := &r.plan.Steps[i]
+		sort := r.foldable(s)
+		seen[sort]++
+		if sort != "" && seen[sort] > mostLines {
 			continue
-		}
-		if s.Op != target.Delete {
-			shown++
 		}
 		lines = append(lines, fmt.Sprintf("%d. %s", i+1, r.step(s)))
 		lines = append(lines, r.reorderMoves(s)...)
+		if s.Op == target.Edit && s.Purpose != engine.FreeName || s.Op == target.Create && s.Purpose != engine.StandIn {
+			for _, line := range r.valueLines(s.Item) {
+				lines = append(lines, "     "+line)
+			}
+		}
 	}
-	if skipped > 0 {
-		lines = append(lines, "and "+count(skipped, "more step")+", none of them a delete")
+	for _, sort := range []string{"create", "move", "step"} {
+		if folded := seen[sort] - mostLines; folded > 0 {
+			lines = append(lines, "and "+count(folded, "more "+sort)+foldedAs[sort])
+		}
 	}
-	return strings.Join(append(lines, r.changesOfOwner()...), "\n  ")
+	return lines
+}
+
+var foldedAs = map[string]string{"step": " of moves by copy"}
+
+// foldable returns the word under which a step may be counted in place of being shown, or "".
+// Those are the plain moves, and the creates of a first run, which the CLI shows too.
+func (r Report) foldable(s *engine.Step) string {
+	p := r.plan
+	switch {
+	case s.Op == target.Move:
+		return "move"
+	case s.Op == target.Create && s.Purpose == engine.Plain && len(p.Records) == 0:
+		return "create"
+	case s.Purpose == engine.Copy && len(p.Items[s.Item].Changed) == 0,
+		s.Purpose == engine.Superseded && len(p.Pairs[p.Items[s.Item].Taker].Changed) == 0:
+		return "step"
+	default:
+		return ""
+	}
 }
 
 func (r Report) changes(kinds ...engine.ChangeKind) (found []engine.Change) {
@@ -151,16 +180,18 @@ func (r Report) reorderMoves(s *engine.Step) []string {
 	}, "     and %d more moves")
 }
 
+// changesOfOwner may fold the adoptions, since their finding names every one.
 func (r Report) changesOfOwner() []string {
 	taker := func(c engine.Change) string { return r.declared(r.plan.Items[c.Item].Taker) }
-	return append(
-		shorten(r.changes(engine.Adopt), func(c engine.Change) string {
-			return "adopt " + taker(c) + ", which exists already; destroy will then delete it"
-		}, "and adopt %d more; destroy will then delete them"),
-		shorten(r.changes(engine.GiveUp, engine.HandOver), func(c engine.Change) string {
-			if c.Kind == engine.HandOver {
-				return "hand over " + r.Label(c.Item) + " to the resource that now declares it"
-			}
-			return "give up " + taker(c) + "; it stays, and destroy will leave it"
-		}, "and give up %d more")...)
+	lines := shorten(r.changes(engine.Adopt), func(c engine.Change) string {
+		return "adopt " + taker(c) + ", which exists already; destroy will then delete it"
+	}, "and adopt %d more; destroy will then delete them")
+	for _, c := range r.changes(engine.GiveUp, engine.HandOver) {
+		if c.Kind == engine.HandOver {
+			lines = append(lines, "hand over "+r.Label(c.Item)+" to the resource that now declares it")
+		} else {
+			lines = append(lines, "give up "+taker(c)+"; it stays, and destroy will leave it")
+		}
+	}
+	return lines
 }

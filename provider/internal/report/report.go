@@ -36,7 +36,7 @@ func (policy Policy) Sprintf(format string, args ...any) string {
 	return diag.Textf(format, args...).Spell(policy.Spelling)
 }
 
-// mostLines bounds each part of a plan in words, except the deletions.
+// mostLines bounds the parts of a plan in words that may be folded, such as its plain moves.
 const mostLines = 40
 
 func count(n int, thing string) string {

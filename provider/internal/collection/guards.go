@@ -1,0 +1,207 @@
+package collection
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
+
+// This file has what holds an update to what people have seen: failOn, and the preview's foreign deletes.
+
+// IsGuard reports whether an error comes from failOn or expect, which destroy ignores.
+func IsGuard(err error) bool { return err != nil && diag.KindOf(err) == diag.Guarded }
+
+// guard may refuse a plan of an update, before any of its writes.
+func (c *Collection) guard(ctx context.Context, p *engine.Plan, first bool) error {
+	words := c.provider.policy().Of(p)
+	if !first {
+		// To stop half-way for any other finding would leave a worse list than to finish.
+		return errors.Join(words.FailOn(engine.Adopts, engine.Purges), c.holdToPreview(p), c.holdToApproved(p, nil))
+	}
+	var left *engine.Plan
+	if c.provider.planDirs.approved != "" || slices.Contains(p.Program.FailOn, string(engine.Deletes)) {
+		var err error
+		left, err = c.planLeft(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	return errors.Join(words.FailOn(), c.failOnLeft(left), c.holdToPreview(p), c.holdToApproved(p, left))
+}
+
+// holdToFailOn fails a preview for its findings. What a provisional plan may have wrong is only a warning.
+func (c *Collection) holdToFailOn(p, left *engine.Plan, log Log) error {
+	words := c.provider.policy().Of(p)
+	failure := words.FailOn()
+	if failure != nil && !p.Exact() {
+		isSure := p.Program.Unidentified == 0 && !p.Snapshot.Provisional && words.FailOn(engine.Adopts, engine.Deletes, engine.Purges) != nil
+		if !isSure {
+			log.Warn(c.show(failure).Error() + "\nthe update decides, since the plan is provisional")
+			failure = nil
+		}
+	}
+	return errors.Join(failure, c.failOnLeft(left))
+}
+
+// ForeignDeletes returns a hash of each foreign item that a preview's plan deletes, sorted.
+// It is nil if the preview was not exact.
+func (c *Collection) ForeignDeletes(p *engine.Plan) []string {
+	if p == nil || !p.Exact() {
+		return nil
+	}
+	hashes := []string{}
+	for _, item := range purged(p) {
+		hashes = append(hashes, hashOf(&p.Live[item]).String())
+	}
+	slices.Sort(hashes)
+	return hashes
+}
+
+// Hold keeps Apply from deleting any foreign item but those of ForeignDeletes. Nil holds nothing.
+func (c *Collection) Hold(foreignDeletes []string) { c.held = foreignDeletes }
+
+func purged(p *engine.Plan) (items []index.Item) {
+	for _, f := range p.Findings {
+		if f.Kind == engine.Purges {
+			items = append(items, f.Item)
+		}
+	}
+	return items
+}
+
+// hashOf covers what a preview calls an item by. The rest of its value may hold counters, which change by themselves.
+func hashOf(item *target.Item) runfile.Hash {
+	name := item.Name
+	if name+item.ID == "" {
+		name = value.Canonical(item.Value)
+	}
+	return runfile.Sum(item.Partition, item.ID, name)
+}
+
+// noteForeignDeletes tells the update of the same command what its preview has named.
+func (c *Collection) noteForeignDeletes(p *engine.Plan) {
+	run := c.provider.options.Run
+	if !p.Exact() || !run.HasPhases() {
+		return
+	}
+	note := runfile.Note{Event: runfile.WouldPurge, Owner: runfile.Sum(c.owner.ID)}
+	for _, item := range purged(p) {
+		note.Items = append(note.Items, hashOf(&p.Live[item]))
+	}
+	run.Add(note)
+}
+
+// holdToPreview refuses to delete a foreign item that the preview did not name.
+func (c *Collection) holdToPreview(p *engine.Plan) error {
+	named := map[string]int{}
+	for _, hash := range c.held {
+		named[hash]++
+	}
+	if c.held == nil {
+		note, previewed := c.provider.options.Run.Latest(runfile.WouldPurge, runfile.Sum(c.owner.ID))
+		if !previewed {
+			return nil
+		}
+		for _, hash := range note.Items {
+			named[hash.String()]++
+		}
+	}
+	var unnamed []string
+	for _, item := range purged(p) {
+		hash := hashOf(&p.Live[item]).String()
+		named[hash]--
+		if named[hash] < 0 {
+			unnamed = append(unnamed, c.provider.policy().Of(p).Label(item))
+		}
+	}
+	if len(unnamed) == 0 {
+		return nil
+	}
+	return diag.New(diag.Refused, "[[authoritative]] would delete what the preview did not name, since it came later: %s; "+
+		"the update stops here. Preview and update again to delete it, or declare it to keep it", strings.Join(unnamed, ", "))
+}
+
+// leftList is the list that a replacement leaves, with the state that owns items there.
+type leftList struct {
+	*Collection
+	state State
+}
+
+// planLeft returns the plan for the list that a replacement leaves, or nil if there is none.
+func (c *Collection) planLeft(ctx context.Context) (*engine.Plan, error) {
+	if c.left == nil || c.outline == nil {
+		return nil, nil
+	}
+	old := c.left
+	opened, err := old.open(old.state)
+	if err != nil {
+		return nil, err
+	}
+	job := old.job(c.outline.Leaving(old.outline), opened, old.state)
+	job.Destroy, job.Former = true, old.formerProgram(old.state)
+	job.Others = c.provider.claims.Survivors(c.owner.ID, job.Program.Model, job.Records)
+	situation, err := apply.Look(ctx, job)
+	if err != nil {
+		return nil, diag.New(diag.Failed, "the target is another list now, and what the update deletes from the old one is not known: %w", old.show(err))
+	}
+	situation.Effort = engine.SkipShadows
+	return engine.Decide(job.Program, situation), nil
+}
+
+// previewLeft warns of what a replacement deletes, since a mistyped target otherwise shows only creates.
+func (c *Collection) previewLeft(ctx context.Context, log Log) *engine.Plan {
+	left, err := c.planLeft(ctx)
+	if err != nil {
+		log.Warn(c.show(err).Error())
+	}
+	if left == nil {
+		return nil
+	}
+	log = c.left.masked(log)
+	switch text, reviewed := c.provider.policy().Of(left).Leaving(c.left.ID()); {
+	case reviewed:
+		log.Info("acknowledged " + text)
+	case text != "":
+		log.Warn(text)
+	}
+	return left
+}
+
+func (c *Collection) failOnLeft(left *engine.Plan) error {
+	if left == nil {
+		return nil
+	}
+	if err := c.provider.policy().Of(left).FailOn(engine.Deletes); err != nil {
+		return c.left.show(diag.New(diag.Guarded, "in %s, which is no longer the target, %w", c.left.ID(), err))
+	}
+	return nil
+}
+
+// formerProgram returns the program that a state was made with, or nil. It has its items
+// only if they tell more than the records do: which fields were secret, or where the refs stood.
+func (c *Collection) formerProgram(old State) *program.Program {
+	if old.Version == 0 || old.Inputs.IsNull() {
+		return nil
+	}
+	former := c.provider.Load(c.owner, old.Inputs)
+	items := former.inputs.Field("items")
+	tellsMore := items.HasSecret()
+	for i := 0; i < items.Len() && !tellsMore; i++ {
+		tellsMore = !items.Index(i).Field("ref").IsNull()
+	}
+	if !tellsMore {
+		return former.outline
+	}
+	p, _ := former.declare() // they were sound when the state was made
+	return p
+}

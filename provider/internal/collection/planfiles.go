@@ -1,0 +1,155 @@
+package collection
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
+)
+
+// planDirs are the folders of JSON plans: the one that previews write, and the one that
+// updates are held to. Either may be "".
+type planDirs struct{ written, approved string }
+
+func planDirsOf(s commonSettings) planDirs {
+	return planDirs{cmp.Or(s.PlanDir, os.Getenv("ORDERED_PLAN_DIR")), cmp.Or(s.ApprovedPlanDir, os.Getenv("ORDERED_APPROVED_PLAN_DIR"))}
+}
+
+func (d planDirs) check() error {
+	if d.written == "" || d.approved == "" {
+		return nil
+	}
+	// A folder that does not exist yet can be compared only by its path.
+	written, _ := os.Stat(d.written)
+	approved, _ := os.Stat(d.approved)
+	writtenPath, _ := filepath.Abs(d.written)
+	approvedPath, _ := filepath.Abs(d.approved)
+	if writtenPath == approvedPath || os.SameFile(written, approved) {
+		return diag.New(diag.Invalid, "[[planDir]] and [[approvedPlanDir]] are one folder, so an update's own preview would approve it; set only one of them, or give two folders")
+	}
+	return nil
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+
+// planFileName is the same in every command that has the same program. Its hash tells
+// apart the resources whose names look alike.
+func (c *Collection) planFileName() string {
+	const longestStem, hashDigits = 60, 16
+	stem, identity := c.owner.Name, []string{c.owner.ID}
+	if stem == "" {
+		stem, identity = cmp.Or(c.kind, "list"), []string{c.ID()}
+		if p, _ := c.declare(); p != nil {
+			for i := range index.Declared(len(p.Declared)) {
+				key := p.Declared[i].Key.Key
+				if p.Declared[i].SecretKey {
+					key = p.Place(i)
+				}
+				identity = append(identity, key)
+			}
+		}
+	}
+	stem = unsafeInFileName.ReplaceAllString(stem, "_")
+	return stem[:min(len(stem), longestStem)] + "-" + runfile.Sum(identity...).String()[:hashDigits] + ".json"
+}
+
+// document returns the JSON plan. p is nil if none could be made, and left unless the target becomes another list.
+func (c *Collection) document(p, left *engine.Plan) report.Document {
+	d := report.NewDocument()
+	if p != nil {
+		d = c.provider.policy().Of(p).Document()
+	}
+	d.Target = c.ID()
+	if c.owner.Name != "" {
+		d.Resource = &c.owner.Name
+	}
+	if left != nil {
+		d.Leave(c.left.document(left, nil))
+	}
+	d.Mask(c.otherSecrets.Mask)
+	return d
+}
+
+// writePlan writes a preview's file, if a folder is set.
+func (c *Collection) writePlan(p, left *engine.Plan) error {
+	dir := c.provider.planDirs.written
+	if dir == "" {
+		return nil
+	}
+	d := c.document(p, left)
+	d.Provisional = d.Provisional || c.left != nil && left == nil
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	// The files hold no secret, and the next step of a job may run as another user.
+	err := errors.Join(encoder.Encode(d), os.MkdirAll(dir, 0o777)) //nolint:gosec // see above
+	if err == nil {
+		err = os.WriteFile(filepath.Join(dir, c.planFileName()), text.Bytes(), 0o666) //nolint:gosec // see above
+	}
+	if err != nil {
+		return diag.New(diag.Failed, "the plan cannot be written to [[planDir]]: %w", err)
+	}
+	return nil
+}
+
+// holdToApproved refuses a plan that does more than the Collection's file in the folder of approved plans.
+func (c *Collection) holdToApproved(p, left *engine.Plan) error {
+	dir := c.provider.planDirs.approved
+	if dir == "" {
+		return nil
+	}
+	d := c.document(p, left)
+	if d.Writes == 0 && len(d.Changes) == 0 {
+		return nil
+	}
+	const wayOut = "the update stops here. Preview again with [[planDir]], and have that plan approved"
+	path := filepath.Join(dir, c.planFileName())
+	approved, err := readApproved(path, d.Target)
+	if err != nil {
+		news := d.Beyond(report.NewDocument(), false)
+		return diag.New(diag.Refused, "%s in [[approvedPlanDir]] approves nothing, since %w. Not approved:%s\n"+wayOut, path, err, indented(news))
+	}
+	if news := d.Beyond(approved, p.Unfinished); len(news) > 0 {
+		return diag.New(diag.Refused, "this is not in the approved plan, %s:%s\n"+wayOut, path, indented(news))
+	}
+	return nil
+}
+
+func indented(texts []string) string {
+	return strings.ReplaceAll(strings.Join(append([]string{""}, texts...), "\n"), "\n", "\n  ")
+}
+
+// readApproved returns the plan in a file, or why it approves nothing for a target.
+func readApproved(path, target string) (d report.Document, err error) {
+	text, err := os.ReadFile(path) //nolint:gosec // the user names the folder
+	if errors.Is(err, fs.ErrNotExist) {
+		return d, errors.New("it is missing")
+	}
+	if err == nil {
+		err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &d)
+	}
+	switch {
+	case err != nil:
+		return d, diag.New(diag.Invalid, "it cannot be read: %w", err)
+	case d.Version != report.DocumentVersion:
+		return d, diag.New(diag.Invalid, "it has version %d, and this provider reads %d", d.Version, report.DocumentVersion)
+	case d.Provisional:
+		return d, errors.New("it is provisional")
+	case d.Target != target:
+		return d, diag.New(diag.Invalid, "it is for the target %q", d.Target)
+	default:
+		return d, nil
+	}
+}

@@ -1,0 +1,266 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
+
+// FieldChange is one field before and after. A side that is nil has no such field.
+type FieldChange struct {
+	Old any `json:"old"`
+	New any `json:"new"`
+	// Masked says that a mark such as "[secret]" stands for one side, or for both.
+	Masked bool `json:"masked,omitempty"`
+}
+
+// fields returns what an edit or a replacement changes, or all fields of a new item.
+func (r Report) fields(item index.Item) map[string]FieldChange {
+	p := r.plan
+	if !p.IsLive(p.Original(item)) {
+		return r.wholeValue(item)
+	}
+	return r.someFields(item, p.Items[item].Changed, p.Live[p.Original(item)].Value)
+}
+
+// wholeValue returns the fields of an item that is to be made, as if it were new.
+func (r Report) wholeValue(item index.Item) map[string]FieldChange {
+	if !r.plan.WillOwn(item) {
+		return nil
+	}
+	d := r.plan.DeclaredAs(item)
+	return r.someFields(item, append(value.Keys(d.Value), d.Unknown...), nil)
+}
+
+// someFields is the one place where the values of items are masked. old is nil for a new item.
+func (r Report) someFields(item index.Item, names []string, old value.Object) map[string]FieldChange {
+	p, fields := r.plan, make(map[string]FieldChange, len(names))
+	declared := p.Items[item].Declared
+	if declared == index.None {
+		return fields
+	}
+	written, wasSecret := p.Program.Written(declared), r.wasSecret(p.Original(item))
+	// An item that is adopted may be someone's secret, if the list is known to hold any.
+	hidesOld := old != nil && p.HasSecret && p.RecordOf(p.Original(item)) == nil
+	for _, name := range names {
+		f := FieldChange{Old: old[name], New: p.FinalValue(item)[name]}
+		switch {
+		case isSecretField(written, name) || wasSecret(name):
+			f = f.maskedAs(secretMark)
+		case p.Program.HideValues:
+			f = f.maskedAs(hiddenMark)
+		case hidesOld:
+			f.Old, f.Masked = secretMark, true
+		}
+		if slices.Contains(written.Unknown, name) {
+			f.New, f.Masked = unknownMark, true
+		}
+		fields[name] = f
+	}
+	return fields
+}
+
+func (f FieldChange) maskedAs(mark string) FieldChange {
+	if f.Old != nil {
+		f.Old = mark
+	}
+	if f.New != nil {
+		f.New = mark
+	}
+	f.Masked = true
+	return f
+}
+
+// isSecretField also counts a field that was not written, since the target may have derived it from a secret.
+func isSecretField(item *program.Item, name string) bool {
+	return len(item.Secret) > 0 && (item.Value[name] == nil || slices.Contains(item.Secret, name))
+}
+
+// wasSecret returns a test for the fields of an item that may hold a former secret. A record
+// says only that some field does. The former inputs say which, if they are what it records.
+func (r Report) wasSecret(item index.Item) func(name string) bool {
+	p := r.plan
+	record := p.RecordOf(item)
+	if record == nil || !record.Secret {
+		predecessor := p.Predecessor[p.Items[item].Listed.ID]
+		return func(string) bool { return predecessor != nil && predecessor.Secret }
+	}
+	former := r.formerly(item)
+	if former == index.None || len(record.Intents) > 0 || !value.Equal(p.Former.Declared[former].Value, record.Value) {
+		return func(string) bool { return true }
+	}
+	return func(name string) bool { return isSecretField(p.Former.Written(former), name) }
+}
+
+// formerly returns what an owned item was declared as in the last update, or None if that is not sure.
+func (r Report) formerly(item index.Item) index.Declared {
+	p, record := r.plan, r.plan.RecordOf(item)
+	if p.Former == nil || p.Unfinished || record.Rank >= len(p.Former.Declared) {
+		return index.None
+	}
+	if d := &p.Former.Declared[record.Rank]; d.Key != record.Key || !d.Secret {
+		return index.None
+	}
+	return index.Declared(record.Rank)
+}
+
+const (
+	// width is the longest line of values, which with its indent fits a terminal of 120 columns.
+	width = 100
+	// longestValue is the number of lines after which a text is cut down to the part that differs.
+	longestValue = 12
+)
+
+// valueLines shows what is written to an item.
+func (r Report) valueLines(item index.Item) []string {
+	switch {
+	case r.plan.Program.HideValues:
+		return nil
+	case r.plan.IsLive(r.plan.Original(item)):
+		return r.editedLines(item)
+	default:
+		return r.createdLines(item)
+	}
+}
+
+// createdLines shows the value of a new item, unless its label has shown it all.
+func (r Report) createdLines(item index.Item) []string {
+	v := value.Object{}
+	for name, f := range r.fields(item) {
+		v[name] = f.New
+	}
+	text, label := value.Canonical(v), r.Label(item)
+	saidByLabel := label == text || len(v) == 1 && label == value.Canonical(v[value.Keys(v)[0]])
+	if len(v) == 0 || saidByLabel {
+		return nil
+	}
+	return wrap("", text)
+}
+
+// editedLines shows each changed field with its old and its new value.
+func (r Report) editedLines(item index.Item) (lines []string) {
+	fields := r.fields(item)
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		lines = append(lines, r.difference(plain(name), fields[name].Old, fields[name].New)...)
+	}
+	return lines
+}
+
+// difference goes down to the parts that differ, so that none is lost in a long value.
+func (r Report) difference(path string, old, next any) (lines []string) {
+	before, after := r.spell(old), r.spell(next)
+	if line := fmt.Sprintf("%s: %s -> %s", path, before, after); len(line) <= width {
+		return []string{printable(line)}
+	}
+	oldObject, _ := old.(value.Object)
+	newObject, _ := next.(value.Object)
+	oldList, _ := old.([]any)
+	newList, _ := next.([]any)
+	removed, added := missingFrom(newList, oldList), missingFrom(oldList, newList)
+	switch {
+	case before == after:
+	case oldObject != nil && newObject != nil:
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(append(value.Keys(oldObject), value.Keys(newObject)...)))) {
+			if !value.Equal(oldObject[name], newObject[name]) {
+				lines = append(lines, r.difference(path+"."+plain(name), oldObject[name], newObject[name])...)
+			}
+		}
+		return lines
+	case len(oldList) > 0 && len(oldList) == len(newList) && len(added) <= 1:
+		for i := range oldList {
+			if !value.Equal(oldList[i], newList[i]) {
+				lines = append(lines, r.difference(fmt.Sprintf("%s[%d]", path, i), oldList[i], newList[i])...)
+			}
+		}
+		return lines
+	case len(removed) < len(oldList) && len(removed)+len(added) > 0:
+		if len(removed) > 0 {
+			lines = wrap("  removed: ", value.Canonical(removed))
+		}
+		if len(added) > 0 {
+			lines = append(lines, wrap("  added: ", value.Canonical(added))...)
+		}
+	}
+	before, after = differingParts(before, after)
+	return slices.Concat([]string{path + ":"}, lines, wrap("  old: ", before), wrap("  new: ", after))
+}
+
+func (r Report) spell(v any) string {
+	text, isText := v.(string)
+	switch {
+	case v == nil:
+		return "(not set)"
+	case text == secretMark || text == unknownMark:
+		return text
+	case isText:
+		return value.Canonical(v) + r.Title(text)
+	default:
+		return value.Canonical(v)
+	}
+}
+
+// missingFrom returns those of some elements that a list lacks.
+func missingFrom(list, elements []any) []any {
+	has := make(map[string]bool, len(list))
+	for _, element := range list {
+		has[value.Canonical(element)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(elements), func(element any) bool { return has[value.Canonical(element)] })
+}
+
+// differingParts leaves out most of what two very long texts share at their ends.
+func differingParts(a, b string) (string, string) {
+	const context = 30
+	x, y := []rune(a), []rune(b)
+	shorter := min(len(x), len(y))
+	if shorter <= longestValue*width {
+		return a, b
+	}
+	head, tail := 0, 0
+	for head < shorter && x[head] == y[head] {
+		head++
+	}
+	for head+tail < shorter && x[len(x)-1-tail] == y[len(y)-1-tail] {
+		tail++
+	}
+	head, tail = max(head-context, 0), max(tail-context, 0)
+	part := func(text []rune) string {
+		return strings.Repeat("...", min(head, 1)) + string(text[head:len(text)-tail]) + strings.Repeat("...", min(tail, 1))
+	}
+	return part(x), part(y)
+}
+
+// wrap breaks a text into lines, after a comma where it can. It also spells out the
+// characters that could hide or reorder a part of the line.
+func wrap(lead, text string) (lines []string) {
+	rest, room := []rune(printable(text)), width-len(lead)
+	for len(rest) > room {
+		cut := room
+		for at := room; at > room/2; at-- {
+			if rest[at-1] == ',' {
+				cut = at
+				break
+			}
+		}
+		lines, rest, lead = append(lines, lead+string(rest[:cut])), rest[cut:], strings.Repeat(" ", len(lead))
+	}
+	return append(lines, lead+string(rest))
+}
+
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			out.WriteRune(r)
+		} else {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		}
+	}
+	return out.String()
+}
