@@ -1,24 +1,17 @@
 package provider_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/clitest"
 )
 
-var renewGolden = flag.Bool("renew-golden", false, "write testdata/preview from what the CLI prints")
-
-var (
-	// What the CLI says of its own, in no fixed order.
-	cliNoise  = regexp.MustCompile(`(?m)^(warning: using .*|Previewing .*|.*pulumi:pulumi:Stack.*|.*\[(urn|id)=.*|Resources:(?s:.*)| *)\n`)
-	planWords = regexp.MustCompile(`(?m)^plan: .*\n(  (\d+\.|    move|adopt) .*\n)*`)
-)
+var planWords = regexp.MustCompile(`(?m)^plan: .*\n(  (\d+\.|     |adopt).*\n)*`)
 
 func TestPreviewIsWhatUpDoes(t *testing.T) {
 	const old = "+listZones -deleteVolume -*"
@@ -43,13 +36,7 @@ func TestPreviewIsWhatUpDoes(t *testing.T) {
 			preview := r.Preview("--diff")
 			require.Zero(t, r.server.Take().Writes())
 
-			golden, text := filepath.Join("testdata", "preview", name+".txt"), cliNoise.ReplaceAllString(preview, "")
-			if *renewGolden {
-				require.NoError(t, os.WriteFile(golden, []byte(text), 0o600))
-			}
-			want, err := os.ReadFile(golden)
-			require.NoError(t, err)
-			require.Equal(t, string(want), text)
+			clitest.Golden(t, name+".txt", preview)
 
 			plan := planWords.FindString(preview)
 			require.Equal(t, []string{plan}, planWords.FindAllString(r.Up("--diff"), -1))
@@ -65,7 +52,7 @@ func TestLongPlansAreShortenedButNotTheirDeletes(t *testing.T) {
 	s.List(lines(series("R", 100), Map{"authoritative": true}))
 	out := s.Preview()
 	require.Contains(t, out, "plan: 100 to create, 100 to delete, in 1 write")
-	require.Contains(t, out, "and 60 more steps, none of them a delete")
+	require.Contains(t, out, "and 60 more creates")
 	require.Equal(t, 100, strings.Count(out, "which is foreign"))
 }
 
@@ -75,9 +62,9 @@ func TestLookalikesAreNamed(t *testing.T) {
 	s.Write(rulesFile, content)
 	s.List(lines("@Allow caf\u00e9 new other", anchored("before", "end", false)))
 	for _, out := range []string{s.Preview(), s.UpFails("--skip-preview")} {
-		require.Contains(t, out, `"Allow" differs from item 1 of the list only in spaces, letter case or the encoding of accents`)
-		require.Contains(t, out, "\"caf\u00e9\" differs from item 2 ")
-		require.Contains(t, out, `the anchor "end" differs from item 4 `)
+		require.Contains(t, out, `"Allow" differs from line 1 only in spaces, letter case or the encoding of accents`)
+		require.Contains(t, out, "\"caf\u00e9\" differs from line 2 ")
+		require.Contains(t, out, `the anchor "end" differs from line 4 `)
 		require.NotContains(t, out, `"new" differs`)
 		require.NotContains(t, out, `"other" differs`)
 	}

@@ -67,7 +67,11 @@ func (a *approval) takeChange(c ChangeEntry) bool {
 		return at >= 0
 	}
 	remakes := func(approved ChangeEntry) bool {
-		return approved.Remade != nil && c.isCoveredBy(approved.Remade)
+		whole := c
+		if c.Op == engine.Replace {
+			whole.Fields = c.Remade
+		}
+		return approved.Remade != nil && whole.isCoveredBy(approved.Remade)
 	}
 	switch {
 	case take(c.Op, func(approved ChangeEntry) bool { return c.isCoveredBy(approved.Fields) }):
@@ -77,8 +81,8 @@ func (a *approval) takeChange(c ChangeEntry) bool {
 	case c.Op == engine.Move:
 		// A new item may still be where it landed, and a half-sorted list can be finished in several ways.
 		return a.ordersItems
-	case c.Op == engine.Create:
-		// The old item went before its successor came.
+	case c.Op == engine.Create, c.Op == engine.Replace && c.halfDone:
+		// The old item went, or gave up its name, before its successor came.
 		return take(engine.Replace, remakes) || take(engine.Move, remakes)
 	default:
 		return c.tidies

@@ -1,0 +1,147 @@
+package fortios_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/clitest"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/fortios/fortiosfake"
+)
+
+var site = append(slices.Clone(office), fortiosfake.Address("jump-hosts", "10.0.3.0/28"), fortiosfake.Service("SSH", "22"), fortiosfake.Service("SMTP", "25"))
+
+// allow lets a source reach a service of the servers.
+func allow(name, source, service string, more ...object) object {
+	return with(policy(name, object{"srcaddr": names(source), "dstaddr": names("servers"), "service": names(service)}), more...)
+}
+
+var (
+	adminSSH = allow("admin-ssh", "jump-hosts", "SSH", object{"logtraffic": "all", "comments": "Operators reach the servers only through the jump hosts; see the handbook, chapter 4."})
+	staffWeb = allow("staff-web", "staff", "HTTPS")
+	mail     = allow("mail", "printers", "SMTP")
+	guestWeb = allow("guest-web", "guests", "HTTPS")
+	widened  = with(adminSSH, object{"srcaddr": names("all")})
+)
+
+func (r rig) remove(name string) {
+	r.Change(func(rows []fake.Row) []fake.Row {
+		return slices.DeleteFunc(rows, func(row fake.Row) bool { return row.Name == name })
+	})
+}
+
+func TestCLIGoldenPreviews(t *testing.T) {
+	for name, change := range map[string]func(r rig){
+		"changes": func(r rig) {
+			r.Add(guestWeb, allow("forgotten", "lab", "SSH"))
+			r.declare(clitest.Values(guestWeb, widened, with(staffWeb, object{"name": "staff-https"}), mail), object{"authoritative": true})
+		},
+		"reverts": func(r rig) {
+			r.Edit("admin-ssh", object{"status": "disable"})
+			r.remove("mail")
+			r.Change(func(rows []fake.Row) []fake.Row { return fake.Moved(rows, 1, 0) })
+			r.declare(clitest.Values(adminSSH, staffWeb, mail, guestWeb), object{"acknowledge": names("revert:mail")})
+		},
+		"shadows": func(r rig) {
+			r.Add(policy("any-any", catchAll, object{"action": "accept"}))
+			r.Change(func(rows []fake.Row) []fake.Row { return fake.Moved(rows, 3, 2) })
+			r.declare(clitest.Values(adminSSH, staffWeb, mail, blockLab, guestWeb))
+		},
+		"vdom": func(r rig) {
+			r.declare(clitest.Values(adminSSH, staffWeb, mail), object{"target": object{"fortios": object{"vdom": "rot"}}})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, fortiosfake.Options{Objects: site})
+			r.declare(clitest.Values(adminSSH, staffWeb, mail))
+			r.Up()
+			change(r)
+			clitest.Golden(t, name+".txt", r.Planning().Preview())
+			plan := r.Plan()
+			if name == "changes" {
+				clitest.Golden(t, name+".json", plan)
+				clitest.Golden(t, name+"-diff.txt", r.Preview("--diff"))
+			}
+		})
+	}
+}
+
+func TestCLIAnEditAmong60MovesShowsItsValues(t *testing.T) {
+	r := newRig(t, fortiosfake.Options{})
+	var policies []object
+	for i := range 61 {
+		policies = append(policies, policy(fmt.Sprintf("p%d", i)))
+	}
+	r.declare(clitest.Values(append(slices.Clone(policies), adminSSH)...))
+	r.Up()
+	slices.Reverse(policies)
+	r.declare(clitest.Values(append(policies, widened)...))
+	out := r.Preview()
+	assert.Contains(t, out, "1 to edit, 60 to move")
+	assert.Contains(t, out, `srcaddr: ["jump-hosts"] -> ["all"]`)
+	assert.Contains(t, out, "and 20 more moves")
+}
+
+func TestCLIAnUpdateIsHeldToTheApprovedPlan(t *testing.T) {
+	r, authoritative := newRig(t, fortiosfake.Options{Objects: site}), object{"authoritative": true}
+	r.declare(clitest.Values(adminSSH, staffWeb, mail), authoritative)
+	assert.Contains(t, r.Approved().UpFails(), "approves nothing, since it is missing")
+	r.Up()
+	r.declare(clitest.Values(blockLab, guestWeb, staffWeb, widened), authoritative)
+	r.Planning().Preview()
+	r.Take()
+
+	r.Edit("staff-web", object{"status": "disable"})
+	r.Add(allow("incident", "guests", "SSH"))
+	out := r.Approved().UpFails()
+	_, refusal, _ := strings.Cut(out, "this is not in the approved plan")
+	assert.Contains(t, refusal, `status: "disable" -> "enable"`)
+	assert.Contains(t, refusal, `revert: this undoes 1 edit made by hand: "staff-web" was changed in status`)
+	assert.Contains(t, refusal, `purge: authoritative deletes 1 foreign item: "incident"`)
+	assert.NotContains(t, refusal, `create "guest-web"`)
+	require.Zero(t, r.Take().Writes())
+
+	r.Edit("staff-web", object{"status": "enable"})
+	r.remove("incident")
+	r.Before(fake.OnWrite(func(write int) fake.Fault {
+		if write >= 2 {
+			return fake.Refusal
+		}
+		return fake.None
+	}))
+	assert.Contains(t, r.Approved().UpFails(), fake.RefusalWords)
+	require.Equal(t, 2, r.Take().Writes())
+	r.Before(nil)
+	r.Approved().Up()
+	r.holds("block-lab guest-web staff-web admin-ssh")
+}
+
+func TestCLIFailOnKeepsARuleThatWasDisabledByHand(t *testing.T) {
+	r, failOn := newRig(t, fortiosfake.Options{Objects: site}), object{"failOn": names("revert", "opens")}
+	r.declare(clitest.Values(adminSSH))
+	r.Up()
+	r.Edit("admin-ssh", object{"status": "disable"})
+	r.Take()
+	r.declare(clitest.Values(adminSSH, mail), failOn, object{"acknowledge": names("opens:mail")})
+	for _, out := range []string{r.Fails("preview"), r.UpFails()} {
+		assert.Contains(t, out, "failOn stops this change")
+		assert.Regexp(t, `add it to acknowledge:\s+"revert:admin-ssh", "opens:admin-ssh"\n`, out)
+	}
+	require.Zero(t, r.Take().Writes())
+	r.declare(clitest.Values(adminSSH, mail), failOn, object{"acknowledge": names("opens:mail", "opens:admin-ssh", "revert:admin-ssh")})
+	assert.NotContains(t, r.Up(), "warning: revert")
+	r.holds("admin-ssh mail")
+}
+
+func TestCLIImportMakesKeysFromIDs(t *testing.T) {
+	r := newRig(t, fortiosfake.Options{})
+	r.Add(with(mail, object{"name": nil, "policyid": 17.0}), with(staffWeb, object{"name": nil, "policyid": 4.0}))
+	out := r.Run("import", "ordered:index:Collection", "list", "fortios:root/firewall/policy", "--yes", "--skip-preview")
+	assert.Regexp(t, `(?s)key: item-17\n.*key: item-4\n`, out)
+	assert.Contains(t, out, "unless you set authoritative")
+}

@@ -1,0 +1,81 @@
+package fortios_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/fortios/fortiosfake"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
+)
+
+func TestOneForeignRuleGivesOneWarningAndAPlacementThatWorks(t *testing.T) {
+	t.Parallel()
+	w, d := world(t, fortiosfake.Options{})
+	d.Add(policy("any-any", catchAll))
+	var policies []object
+	for i := range 26 {
+		policies = append(policies, policy(fmt.Sprintf("p%d", i)))
+	}
+	spec := targettest.Owning(policies...)
+	warnings := w.Preview(spec).Warnings()
+	require.Len(t, warnings, 1)
+	assert.Contains(t, warnings[0], `"p25"`)
+	assert.Contains(t, warnings[0], `placement: {position: first} or {position: before, anchor: {name: "any-any"}}`)
+	spec.Placement = &program.Placement{Position: plan.Before, Anchor: &match.Ref{Name: "any-any"}}
+	assert.Empty(t, w.Preview(spec).Warnings())
+
+	// Any placement above it would bring our own last rule there too, and so shadow theirs.
+	warnings = w.Preview(targettest.Owning(policies[0], policy("last", catchAll))).Warnings()
+	assert.NotContains(t, strings.Join(warnings, "\n"), "placement")
+}
+
+func TestAnOldShadowIsNoWarningOfAnUpdateButOneOfARefresh(t *testing.T) {
+	t.Parallel()
+	w, _ := world(t, fortiosfake.Options{Objects: site})
+	w.Up(targettest.Owning(web, staffWeb))
+	spec := targettest.Owning(web, staffWeb, mail)
+	p := w.Preview(spec)
+	assert.Empty(t, p.Warnings())
+	assert.Contains(t, p.Words(), `shadow: shadowed already before this change: "staff-web"`)
+	w.Up(spec)
+
+	assert.False(t, w.Refresh(spec))
+	require.Len(t, w.Warnings, 1)
+	assert.Contains(t, w.Warnings[0], `shadow: "staff-web" is shadowed by "web"`)
+	spec.FailOn = []string{"shadow"}
+	assert.True(t, w.Refresh(spec))
+	spec.Acknowledge = []string{"shadow:staff-web"}
+	assert.False(t, w.Refresh(spec))
+	assert.Empty(t, w.Warnings)
+}
+
+func TestWhichMovesAreReverts(t *testing.T) {
+	t.Parallel()
+	w, d := world(t, fortiosfake.Options{})
+	w.Make("f")
+	spec := w.Spec("A B")
+	spec.Placement = &program.Placement{Position: plan.After, Anchor: &match.Ref{Name: "f"}, Directly: true}
+	w.Up(spec)
+	w.Make("g")
+	isRevert := func(live string, spec program.Spec) bool {
+		w.Arrange(live)
+		return strings.Contains(strings.Join(w.Preview(spec).Warnings(), "\n"), "revert: ")
+	}
+	assert.True(t, isRevert("f B A g", spec))
+	assert.True(t, isRevert("A f B g", spec))
+	assert.False(t, isRevert("f A g B", spec))
+	assert.False(t, isRevert("f A B g", w.Spec("B A")))
+
+	d.Take()
+	d.Before(fake.OnWrite(func(write int) fake.Fault { return map[bool]fake.Fault{true: fake.Refusal}[write > 0] }))
+	require.Error(t, w.Try(t.Context(), w.Spec("@g B A @f")))
+	assert.False(t, isRevert("f B A g", spec), "the failed run may have done that")
+}
