@@ -4,6 +4,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -30,7 +31,7 @@ func TestGoldenPreviewsOfFiles(t *testing.T) {
 		s.Up()
 		mistyped := Map{"target": Map{"file": Map{"path": "rulse.txt"}}}
 		s.List(lines("A B", mistyped))
-		clitest.Golden(t, "path.txt", s.Planning().Preview())
+		clitest.Golden(t, "path.txt", strings.ReplaceAll(s.Planning().Preview(), s.Dir, "."))
 		clitest.Golden(t, "path.json", s.Plan())
 		s.List(lines("A B", mistyped, Map{"failOn": []string{"delete"}}))
 		assert.Contains(t, s.UpFails(), `"delete:A", "delete:B"`)

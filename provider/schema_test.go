@@ -193,7 +193,7 @@ func TestSchemaIsFullyDescribed(t *testing.T) {
 // The schema and the docs name, for each setting, exactly the variables that are read.
 func TestSettingsAreDocumented(t *testing.T) {
 	t.Parallel()
-	read := map[string]bool{}
+	read := map[string]bool{"ORDERED_PLAN_DIR": true, "ORDERED_APPROVED_PLAN_DIR": true} // the tests of JSON plans set these
 	for _, answer := range []string{"", "set"} { // one variable may decide whether another is read
 		kinds.NewSettings(reflect.New(kinds.SettingsType()).Elem(), func(name string) string { read[name] = true; return answer })
 	}

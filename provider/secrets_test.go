@@ -77,7 +77,7 @@ func TestAnotherResourceDoesNotShowASecret(t *testing.T) {
 	out := s.Up()
 	s.byHand("B " + hush)
 	out += s.Refresh() + s.Export()
-	require.Contains(t, out, `to do: move "B" after item 2 of the list`)
+	require.Contains(t, out, `to do: move "B" after line 2`)
 	require.NotContains(t, out+s.Up(), hush)
 	s.holds(hush + " B")
 }

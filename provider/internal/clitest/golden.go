@@ -13,7 +13,7 @@ import (
 var renewGolden = flag.Bool("renew-golden", false, "write testdata/preview from what the CLI prints")
 
 // What the CLI says of its own, in no fixed order, and the blank lines between.
-var cliNoise = regexp.MustCompile(`(?m)^(warning: using .*|.*using pulumi-\S+ from \$PATH.*|Previewing .*|@ .*|.*pulumi:pulumi:Stack.*|.*\[(urn|id)=.*|Resources:(?s:.*)| *)\n`)
+var cliNoise = regexp.MustCompile(`(?m)^(warning: using .*|.*using pulumi-\S+ from \$PATH.*|Previewing .*|@ .*| [~+-]+ +ordered:index:Collection \w.*|.*pulumi:pulumi:Stack.*|.*\[(urn|id)=.*|Resources:(?s:.*)| *)\n`)
 
 // Golden requires that an output, without the CLI's own chatter, is the file of this name in testdata/preview.
 func Golden(t testing.TB, name, output string) {

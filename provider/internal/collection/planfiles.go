@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -127,7 +128,12 @@ func (c *Collection) holdToApproved(p, left *engine.Plan) error {
 	return nil
 }
 
+// indented continues an error with a line for each text. The plan has been told in full before it.
 func indented(texts []string) string {
+	const most = 100
+	if len(texts) > most {
+		texts = append(texts[:most:most], fmt.Sprintf("and %d more", len(texts)-most))
+	}
 	return strings.ReplaceAll(strings.Join(append([]string{""}, texts...), "\n"), "\n", "\n  ")
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -87,14 +88,15 @@ func (b *builder) listFindings() {
 	b.acknowledge()
 }
 
+// findChangesOfOwner goes in the order of the list, and not in that of the steps.
 func (b *builder) findChangesOfOwner() {
-	for _, c := range b.Changes {
+	changes := slices.DeleteFunc(slices.Clone(b.Changes), func(c Change) bool { return c.Kind != Adopt && (c.Kind != Delete || c.Tidies) })
+	slices.SortFunc(changes, func(x, y Change) int { return cmp.Compare(x.Item, y.Item) })
+	for _, c := range changes {
 		f := Finding{Item: c.Item, Other: index.None}
 		switch {
 		case c.Kind == Adopt:
 			f.Kind = Adopts
-		case c.Kind != Delete || c.Tidies:
-			continue
 		case b.RecordOf(c.Item) == nil:
 			f.Kind = Purges
 		default:

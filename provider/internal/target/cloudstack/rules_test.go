@@ -83,7 +83,7 @@ func FuzzRules(f *testing.F) {
 	})
 }
 
-var shadowWarning = regexp.MustCompile(`^(?:the foreign item )?"(\S+)" is shadowed by (?:the foreign item )?"(\S+)" .*verdicts (differ|are the same)`)
+var shadowWarning = regexp.MustCompile(`^shadow: (?:the foreign item )?"(\S+)" is shadowed by (?:the foreign item )?"(\S+)" .*verdicts (differ|are the same)`)
 
 func TestShadowWarningsAgreeWithBruteForce(t *testing.T) {
 	t.Parallel()
@@ -116,9 +116,11 @@ func TestShadowWarningsAgreeWithBruteForce(t *testing.T) {
 		d := engine.Decide(p, engine.Situation{Live: live})
 		require.Empty(t, d.Problems)
 		got := [][]string{}
-		for _, warning := range (report.Policy{}).Of(d).Warnings() {
-			require.Regexp(t, shadowWarning, warning)
-			got = append(got, shadowWarning.FindStringSubmatch(warning)[1:])
+		for _, f := range (report.Policy{}).Of(d).Document().Findings {
+			if f.Kind != engine.Adopts {
+				require.Regexp(t, shadowWarning, f.Message)
+				got = append(got, shadowWarning.FindStringSubmatch(f.Message)[1:])
+			}
 		}
 		require.Equal(t, want, got, "%s, declared %v", spell(rows), declared)
 		warned += len(got)

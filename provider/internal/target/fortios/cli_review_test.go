@@ -53,7 +53,7 @@ func TestCLIGoldenPreviews(t *testing.T) {
 			r.declare(clitest.Values(adminSSH, staffWeb, mail, blockLab, guestWeb))
 		},
 		"vdom": func(r rig) {
-			r.declare(clitest.Values(adminSSH, staffWeb, mail), object{"target": object{"fortios": object{"vdom": "rot"}}})
+			r.declare(clitest.Values(adminSSH, staffWeb, mail), object{"target": object{"fortios": object{"vdom": "dmz"}}})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

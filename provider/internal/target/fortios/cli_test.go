@@ -165,7 +165,7 @@ func TestCLIWarnings(t *testing.T) {
 		), more...)
 	}
 	list("one", "two")
-	require.Regexp(t, `"rest" is shadowed by the foreign item "deny-all".*verdicts differ.*position: first`, r.Preview())
+	require.Regexp(t, `(?s)3 items are shadowed by the foreign item "deny-all".*verdicts differ: "rest".*position: first`, r.Preview())
 	first := object{"placement": object{"position": "first"}}
 	list("one", "two", first)
 	require.NotContains(t, r.Up(), "shadowed")

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/plan"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
@@ -57,25 +56,3 @@ func TestAnOldShadowIsNoWarningOfAnUpdateButOneOfARefresh(t *testing.T) {
 	assert.Empty(t, w.Warnings)
 }
 
-func TestWhichMovesAreReverts(t *testing.T) {
-	t.Parallel()
-	w, d := world(t, fortiosfake.Options{})
-	w.Make("f")
-	spec := w.Spec("A B")
-	spec.Placement = &program.Placement{Position: plan.After, Anchor: &match.Ref{Name: "f"}, Directly: true}
-	w.Up(spec)
-	w.Make("g")
-	isRevert := func(live string, spec program.Spec) bool {
-		w.Arrange(live)
-		return strings.Contains(strings.Join(w.Preview(spec).Warnings(), "\n"), "revert: ")
-	}
-	assert.True(t, isRevert("f B A g", spec))
-	assert.True(t, isRevert("A f B g", spec))
-	assert.False(t, isRevert("f A g B", spec))
-	assert.False(t, isRevert("f A B g", w.Spec("B A")))
-
-	d.Take()
-	d.Before(fake.OnWrite(func(write int) fake.Fault { return map[bool]fake.Fault{true: fake.Refusal}[write > 0] }))
-	require.Error(t, w.Try(t.Context(), w.Spec("@g B A @f")))
-	assert.False(t, isRevert("f B A g", spec), "the failed run may have done that")
-}

@@ -3,7 +3,6 @@ package fortios_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/fortios/fortiosfake"
@@ -83,8 +83,6 @@ func walk(t *testing.T, step func(w *targettest.World, spec program.Spec)) {
 	}
 }
 
-var shadowed = regexp.MustCompile(`"(\w+)" is shadowed by`)
-
 func TestWarnAnnouncesEveryWindowAndNoLiveRule(t *testing.T) {
 	t.Parallel()
 	var changes, announced, open, shadows int
@@ -96,9 +94,11 @@ func TestWarnAnnouncesEveryWindowAndNoLiveRule(t *testing.T) {
 		require.Subset(t, preview.Unsafe(), windows, preview.Words())
 		require.Equal(t, len(preview.Unsafe()) > 0, strings.Contains(warnings, "window"))
 		_, deciders := evaluate(w.Rows())
-		for _, found := range shadowed.FindAllStringSubmatch(warnings, -1) {
-			shadows++
-			require.False(t, deciders[found[1]], warnings)
+		for _, f := range preview.Findings {
+			if f.Kind == engine.Shadow {
+				shadows++
+				require.False(t, deciders[preview.FinalName(f.Item)], warnings)
+			}
 		}
 		changes, announced, open = changes+1, announced+min(len(preview.Unsafe()), 1), open+min(len(windows), 1)
 	})
