@@ -19,7 +19,7 @@ func TestGoldenPreviewsOfFiles(t *testing.T) {
 	t.Run("lines", func(t *testing.T) {
 		s := newStack(t, "top end end")
 		s.List(lines("A B C D", anchored("before", "end", false)))
-		s.Up()
+		s.Up("--skip-preview")
 		s.byHand("top A B-edited C D end C end")
 		s.List(lines("A B C @D E", anchored("before", "end", false)))
 		clitest.Golden(t, "lines.txt", s.Planning().Preview())
@@ -28,13 +28,13 @@ func TestGoldenPreviewsOfFiles(t *testing.T) {
 	t.Run("path", func(t *testing.T) {
 		s := newStack(t, "")
 		s.List(lines("A B"))
-		s.Up()
+		s.Up("--skip-preview")
 		mistyped := Map{"target": Map{"file": Map{"path": "rulse.txt"}}}
 		s.List(lines("A B", mistyped))
 		clitest.Golden(t, "path.txt", strings.ReplaceAll(s.Planning().Preview(), s.Dir, "."))
 		clitest.Golden(t, "path.json", s.Plan())
 		s.List(lines("A B", mistyped, Map{"failOn": []string{"delete"}}))
-		assert.Contains(t, s.UpFails(), `"delete:A", "delete:B"`)
+		assert.Contains(t, s.UpFails("--skip-preview"), `"delete:A", "delete:B"`)
 		s.holds("A B")
 	})
 	t.Run("namesakes", func(t *testing.T) {
@@ -43,7 +43,7 @@ func TestGoldenPreviewsOfFiles(t *testing.T) {
 			return Map{"key": key, "value": Map{"name": "api", "upstream": upstream}}
 		}
 		s.List(with(routes(), Map{"items": []Map{route("blue", "a"), route("green", "b"), route("red", "c")}}))
-		s.Up()
+		s.Up("--skip-preview")
 		s.List(with(routes(), Map{"items": []Map{route("green", "d"), route("blue", "a")}}))
 		clitest.Golden(t, "namesakes.txt", s.Preview())
 	})
@@ -72,13 +72,13 @@ func TestNoFormerOrPresentSecretIsInAPlan(t *testing.T) {
 	s.List(routes(
 		Map{"name": "rotated", "token": secret("hush-1"), "port": 1}, Map{"name": "public", "token": secret("hush-2")},
 		Map{"name": "dropped", "token": secret("hush-3")}, Map{"name": "hidden", "token": "was-plain"}, Map{"name": secret("hush-4")}))
-	s.Up()
+	s.Up("--skip-preview")
 	s.List(routes(
 		Map{"name": "rotated", "token": secret("hush-5"), "port": 2}, Map{"name": "public", "token": "now-plain"},
 		Map{"name": "dropped"}, Map{"name": "hidden", "token": secret("hush-6")}, Map{"name": "new", "token": secret("hush-7")}))
 	out := s.Planning().Preview()
 	clitest.Golden(t, "secrets.txt", out)
-	for _, text := range []string{out, s.Plan(), s.Preview("--diff"), s.Approved().Up()} {
+	for _, text := range []string{out, s.Plan(), s.Preview("--diff"), s.Approved().Up("--skip-preview")} {
 		assert.NotContains(t, text, "hush")
 	}
 	assert.NotContains(t, s.Plan(), "-plain")
@@ -91,12 +91,12 @@ func TestItemsWithoutNamesAreFoundByMatch(t *testing.T) {
 	s.Write("app.json", `{"routes":[`+shop+`,`+blog+`]}`)
 	host := func(name string) Map { return Map{"match": Map{"match": []Map{{"host": []string{name}}}}} }
 	s.List(with(routes(), Map{"items": []Map{{"ref": Map{"match": Map{"terminal": true}}}}}))
-	assert.Contains(t, s.UpFails(), "is ambiguous: it could be item 1 of the list or item 2 of the list")
+	assert.Contains(t, s.UpFails("--skip-preview"), "is ambiguous: it could be item 1 of the list or item 2 of the list")
 	s.List(with(routes(), Map{
 		"items":     []Map{{"ref": host("blog")}, {"value": Map{"name": "ours"}}},
 		"placement": Map{"position": "before", "anchor": host("shop")},
 	}))
-	s.Up()
+	s.Up("--skip-preview")
 	assert.JSONEq(t, `{"routes":[`+blog+`,{"name":"ours"},`+shop+`]}`, s.Read("app.json"))
 	s.Preview("--refresh", "--expect-no-changes")
 }

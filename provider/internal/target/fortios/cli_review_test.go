@@ -59,7 +59,7 @@ func TestCLIGoldenPreviews(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, fortiosfake.Options{Objects: site})
 			r.declare(clitest.Values(adminSSH, staffWeb, mail))
-			r.Up()
+			r.Up("--skip-preview")
 			change(r)
 			clitest.Golden(t, name+".txt", r.Planning().Preview())
 			plan := r.Plan()
@@ -78,7 +78,7 @@ func TestCLIAnEditAmong60MovesShowsItsValues(t *testing.T) {
 		policies = append(policies, policy(fmt.Sprintf("p%d", i)))
 	}
 	r.declare(clitest.Values(append(slices.Clone(policies), adminSSH)...))
-	r.Up()
+	r.Up("--skip-preview")
 	slices.Reverse(policies)
 	r.declare(clitest.Values(append(policies, widened)...))
 	out := r.Preview()
@@ -90,15 +90,15 @@ func TestCLIAnEditAmong60MovesShowsItsValues(t *testing.T) {
 func TestCLIAnUpdateIsHeldToTheApprovedPlan(t *testing.T) {
 	r, authoritative := newRig(t, fortiosfake.Options{Objects: site}), object{"authoritative": true}
 	r.declare(clitest.Values(adminSSH, staffWeb, mail), authoritative)
-	assert.Contains(t, r.Approved().UpFails(), "approves nothing, since it is missing")
-	r.Up()
+	assert.Contains(t, r.Approved().UpFails("--skip-preview"), "approves nothing, since it is missing")
+	r.Up("--skip-preview")
 	r.declare(clitest.Values(blockLab, guestWeb, staffWeb, widened), authoritative)
 	r.Planning().Preview()
 	r.Take()
 
 	r.Edit("staff-web", object{"status": "disable"})
 	r.Add(allow("incident", "guests", "SSH"))
-	out := r.Approved().UpFails()
+	out := r.Approved().UpFails("--skip-preview")
 	_, refusal, _ := strings.Cut(out, "this is not in the approved plan")
 	assert.Contains(t, refusal, `status: "disable" -> "enable"`)
 	assert.Contains(t, refusal, `revert: this undoes 1 edit made by hand: "staff-web" was changed in status`)
@@ -114,7 +114,7 @@ func TestCLIAnUpdateIsHeldToTheApprovedPlan(t *testing.T) {
 		}
 		return fake.None
 	}))
-	assert.Contains(t, r.Approved().UpFails(), fake.RefusalWords)
+	assert.Contains(t, r.Approved().UpFails("--skip-preview"), fake.RefusalWords)
 	require.Equal(t, 2, r.Take().Writes())
 	r.Before(nil)
 	r.Approved().Up()
@@ -124,17 +124,17 @@ func TestCLIAnUpdateIsHeldToTheApprovedPlan(t *testing.T) {
 func TestCLIFailOnKeepsARuleThatWasDisabledByHand(t *testing.T) {
 	r, failOn := newRig(t, fortiosfake.Options{Objects: site}), object{"failOn": names("revert", "opens")}
 	r.declare(clitest.Values(adminSSH))
-	r.Up()
+	r.Up("--skip-preview")
 	r.Edit("admin-ssh", object{"status": "disable"})
 	r.Take()
 	r.declare(clitest.Values(adminSSH, mail), failOn, object{"acknowledge": names("opens:mail")})
-	for _, out := range []string{r.Fails("preview"), r.UpFails()} {
+	for _, out := range []string{r.Fails("preview"), r.UpFails("--skip-preview")} {
 		assert.Contains(t, out, "failOn stops this change")
 		assert.Regexp(t, `add it to acknowledge:\s+"revert:admin-ssh", "opens:admin-ssh"\n`, out)
 	}
 	require.Zero(t, r.Take().Writes())
 	r.declare(clitest.Values(adminSSH, mail), failOn, object{"acknowledge": names("opens:mail", "opens:admin-ssh", "revert:admin-ssh")})
-	assert.NotContains(t, r.Up(), "warning: revert")
+	assert.NotContains(t, r.Up("--skip-preview"), "warning: revert")
 	r.holds("admin-ssh mail")
 }
 
