@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
@@ -108,12 +109,12 @@ func (r collectionResource) preview(ctx context.Context, l list, former *stored,
 		setPlanned(resp, l, nil)
 		return nil, nil
 	}
-	var state collection.State
-	moves := former != nil && former.movesTo(l)
-	if former != nil && !moves {
-		state = former.state
+	state, _ := l.succeed(former)
+	plan, err := l.Preview(ctx, state, said)
+	if collection.IsGuard(err) {
+		err = fmt.Errorf("%w\n`destroy` first runs a plan like this one; `destroy -refresh=false` gets past it", err)
 	}
-	_, err = l.Preview(ctx, state, said)
+	foreignDeletes = l.ForeignDeletes(plan)
 	said.show(&resp.Diagnostics, l.subject())
 	r.roster.shown(l, said.warnings)
 	setPlanned(resp, l, foreignDeletes)

@@ -80,6 +80,20 @@ func (in *instance) stored(ctx context.Context, raw tftypes.Value, data privateD
 	return stored{in.load(inputs, "", p.Token), p.State}, err
 }
 
+// succeed lets a resource take the place of a former one, which may be nil. It returns
+// the state to go on from, which is empty if the items move to another list.
+func (l list) succeed(former *stored) (state collection.State, moves bool) {
+	switch {
+	case former == nil:
+		return collection.State{}, false
+	case former.movesTo(l):
+		l.Replaces(former.state)
+		return collection.State{}, true
+	default:
+		return former.state, false
+	}
+}
+
 // movesTo reports whether new inputs name another list.
 func (s stored) movesTo(next list) bool {
 	return collection.Compare(s.Collection, next.Collection).Target == collection.Replaced

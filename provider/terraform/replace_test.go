@@ -43,9 +43,9 @@ func TestAReplacementTogetherWithAChange(t *testing.T) {
 		w.apply("-replace=ordered_collection.list")
 		w.holds("theirs c a d")
 
-		w.declare(rules("list", "c d", createBeforeDestroy))
+		w.declare(rules("list", "c e d", createBeforeDestroy, `placement { position = "last" }`))
 		w.apply("-replace=ordered_collection.list")
-		w.holds("theirs c d")
+		w.holds("theirs c e d")
 
 		w.declare(collection("list", fileTarget("other.txt"), lineItems("c d")))
 		w.apply("-replace=ordered_collection.list")

@@ -70,14 +70,16 @@ func (r collectionResource) Update(ctx context.Context, req resource.UpdateReque
 func (r collectionResource) apply(ctx context.Context, l list, former *stored, plan tftypes.Value, diagnostics *diag.Diagnostics) (collection.Outcome, error) {
 	said, shown := &messages{logs: ctx}, r.roster.begin(l)
 	defer func() { said.without(shown).show(diagnostics, "the apply of "+l.subject()) }()
-	switch {
-	case former == nil:
-		return l.Apply(ctx, collection.State{}, said)
-	case !former.movesTo(l):
-		return l.Apply(ctx, former.state, said)
+	if hashes, isKnown := plain(attributeOf(plan, shape.ForeignDeletes)).([]any); isKnown {
+		held := make([]string, len(hashes))
+		for i, hash := range hashes {
+			held[i], _ = hash.(string)
+		}
+		l.Hold(held)
 	}
-	outcome, err := l.Apply(ctx, collection.State{}, said)
-	if err != nil {
+	state, moves := l.succeed(former)
+	outcome, err := l.Apply(ctx, state, said)
+	if err != nil || !moves {
 		return outcome, err
 	}
 	outcome.Changed = true
