@@ -57,6 +57,8 @@ func TestASwapThatLetsTheLabInIsCaught(t *testing.T) {
 
 		w.declarePolicies("", web, blockLab)
 		require.Contains(t, w.plansChange(), `deny -> allow tcp 10.0.9.1 -> 10.2.0.1:443 was "block-lab", now "web"`)
+		w.declarePolicies(`fail_on = ["opens"]`, web, blockLab)
+		require.Contains(t, w.applyFails(), "opens:web")
 		w.declarePolicies(labStaysOut, web, blockLab)
 		require.Contains(t, w.applyFails(), `"lab stays out" would not hold: tcp 10.0.9.1 -> 10.2.0.1:443 gets allow from "web"`)
 		require.Zero(t, device.Take().Writes())

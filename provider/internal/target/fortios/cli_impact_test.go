@@ -24,6 +24,9 @@ func TestCLIASwapThatLetsTheLabInIsCaught(t *testing.T) {
 	assert.Contains(t, out, "impact: 1 opened")
 	assert.Contains(t, out, `deny -> allow  tcp 10.0.9.1 -> 10.2.0.1:443  was "block-lab", now "web"`)
 
+	r.declare(clitest.Values(web, blockLab), object{"failOn": names("opens")})
+	assert.Contains(t, r.UpFails(), "opens:web")
+
 	r.declare(clitest.Values(web, blockLab), labStaysOut)
 	for _, out := range []string{r.Fails("preview"), r.UpFails("--skip-preview")} {
 		assert.Contains(t, out, `expect[0] "lab stays out" would not hold: tcp 10.0.9.1 -> 10.2.0.1:443 gets allow from "web"`)
