@@ -17,6 +17,12 @@ namespace PulumiOrdered.Ordered
     public partial class Collection : global::Pulumi.CustomResource
     {
         /// <summary>
+        /// Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item's name. They pass `failOn`, and are no warnings.
+        /// </summary>
+        [Output("acknowledge")]
+        public Output<ImmutableArray<string>> Acknowledge { get; private set; } = null!;
+
+        /// <summary>
         /// Take over and edit a foreign item that has a declared name but other content. Default: false, which makes that an error.
         /// </summary>
         [Output("adopt")]
@@ -35,6 +41,18 @@ namespace PulumiOrdered.Ordered
         public Output<ImmutableArray<Outputs.Entry>> Entries { get; private set; } = null!;
 
         /// <summary>
+        /// What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+        /// </summary>
+        [Output("expect")]
+        public Output<ImmutableArray<Outputs.Expectation>> Expect { get; private set; } = null!;
+
+        /// <summary>
+        /// Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+        /// </summary>
+        [Output("failOn")]
+        public Output<ImmutableArray<PulumiOrdered.Ordered.FindingKind>> FailOn { get; private set; } = null!;
+
+        /// <summary>
         /// Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
         /// </summary>
         [Output("ignoreFields")]
@@ -45,6 +63,18 @@ namespace PulumiOrdered.Ordered
         /// </summary>
         [Output("items")]
         public Output<ImmutableArray<Outputs.Item>> Items { get; private set; } = null!;
+
+        /// <summary>
+        /// `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+        /// </summary>
+        [Output("itemsJson")]
+        public Output<string?> ItemsJson { get; private set; } = null!;
+
+        /// <summary>
+        /// The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+        /// </summary>
+        [Output("maxItems")]
+        public Output<int?> MaxItems { get; private set; } = null!;
 
         /// <summary>
         /// Whether order is kept. Default: `enforce`.
@@ -69,6 +99,12 @@ namespace PulumiOrdered.Ordered
         /// </summary>
         [Output("sortBy")]
         public Output<Outputs.SortBy?> SortBy { get; private set; } = null!;
+
+        /// <summary>
+        /// The format of the stored state. Later releases open it, and an earlier one refuses a format that it does not know.
+        /// </summary>
+        [Output("stateVersion")]
+        public Output<int?> StateVersion { get; private set; } = null!;
 
         /// <summary>
         /// The list to manage. When it becomes another list, the new one is filled before the items leave the old one.
@@ -128,6 +164,18 @@ namespace PulumiOrdered.Ordered
 
     public sealed class CollectionArgs : global::Pulumi.ResourceArgs
     {
+        [Input("acknowledge")]
+        private InputList<string>? _acknowledge;
+
+        /// <summary>
+        /// Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item's name. They pass `failOn`, and are no warnings.
+        /// </summary>
+        public InputList<string> Acknowledge
+        {
+            get => _acknowledge ?? (_acknowledge = new InputList<string>());
+            set => _acknowledge = value;
+        }
+
         /// <summary>
         /// Take over and edit a foreign item that has a declared name but other content. Default: false, which makes that an error.
         /// </summary>
@@ -139,6 +187,30 @@ namespace PulumiOrdered.Ordered
         /// </summary>
         [Input("authoritative")]
         public Input<bool>? Authoritative { get; set; }
+
+        [Input("expect")]
+        private InputList<Inputs.ExpectationArgs>? _expect;
+
+        /// <summary>
+        /// What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+        /// </summary>
+        public InputList<Inputs.ExpectationArgs> Expect
+        {
+            get => _expect ?? (_expect = new InputList<Inputs.ExpectationArgs>());
+            set => _expect = value;
+        }
+
+        [Input("failOn")]
+        private InputList<PulumiOrdered.Ordered.FindingKind>? _failOn;
+
+        /// <summary>
+        /// Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+        /// </summary>
+        public InputList<PulumiOrdered.Ordered.FindingKind> FailOn
+        {
+            get => _failOn ?? (_failOn = new InputList<PulumiOrdered.Ordered.FindingKind>());
+            set => _failOn = value;
+        }
 
         [Input("ignoreFields")]
         private InputList<string>? _ignoreFields;
@@ -163,6 +235,18 @@ namespace PulumiOrdered.Ordered
             get => _items ?? (_items = new InputList<Inputs.ItemArgs>());
             set => _items = value;
         }
+
+        /// <summary>
+        /// `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+        /// </summary>
+        [Input("itemsJson")]
+        public Input<string>? ItemsJson { get; set; }
+
+        /// <summary>
+        /// The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+        /// </summary>
+        [Input("maxItems")]
+        public Input<int>? MaxItems { get; set; }
 
         /// <summary>
         /// Whether order is kept. Default: `enforce`.

@@ -8,6 +8,43 @@ using Pulumi;
 namespace PulumiOrdered.Ordered
 {
     /// <summary>
+    /// What becomes of a request that no item matches.
+    /// </summary>
+    [EnumType]
+    public readonly struct Fallback : IEquatable<Fallback>
+    {
+        private readonly string _value;
+
+        private Fallback(string value)
+        {
+            _value = value ?? throw new ArgumentNullException(nameof(value));
+        }
+
+        /// <summary>
+        /// It is allowed.
+        /// </summary>
+        public static Fallback Allow { get; } = new Fallback("allow");
+        /// <summary>
+        /// It is denied.
+        /// </summary>
+        public static Fallback Deny { get; } = new Fallback("deny");
+
+        public static bool operator ==(Fallback left, Fallback right) => left.Equals(right);
+        public static bool operator !=(Fallback left, Fallback right) => !left.Equals(right);
+
+        public static explicit operator string(Fallback value) => value._value;
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override bool Equals(object? obj) => obj is Fallback other && Equals(other);
+        public bool Equals(Fallback other) => string.Equals(_value, other._value, StringComparison.Ordinal);
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override int GetHashCode() => _value?.GetHashCode() ?? 0;
+
+        public override string ToString() => _value;
+    }
+
+    /// <summary>
     /// How a file holds a list.
     /// </summary>
     [EnumType]
@@ -25,9 +62,17 @@ namespace PulumiOrdered.Ordered
         /// </summary>
         public static FileFormat Lines { get; } = new FileFormat("lines");
         /// <summary>
-        /// Each element of one array is an item.
+        /// Each element of one array is an item. The file may have comments and trailing commas.
         /// </summary>
         public static FileFormat Json { get; } = new FileFormat("json");
+        /// <summary>
+        /// Each element of one YAML sequence is an item.
+        /// </summary>
+        public static FileFormat Yaml { get; } = new FileFormat("yaml");
+        /// <summary>
+        /// Each rule of PostgreSQL's `pg_hba.conf` is an item, whose value is `{type, database, user, address?, method, options?}`.
+        /// </summary>
+        public static FileFormat PgHba { get; } = new FileFormat("pgHba");
 
         public static bool operator ==(FileFormat left, FileFormat right) => left.Equals(right);
         public static bool operator !=(FileFormat left, FileFormat right) => !left.Equals(right);
@@ -37,6 +82,128 @@ namespace PulumiOrdered.Ordered
         [EditorBrowsable(EditorBrowsableState.Never)]
         public override bool Equals(object? obj) => obj is FileFormat other && Equals(other);
         public bool Equals(FileFormat other) => string.Equals(_value, other._value, StringComparison.Ordinal);
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override int GetHashCode() => _value?.GetHashCode() ?? 0;
+
+        public override string ToString() => _value;
+    }
+
+    /// <summary>
+    /// A kind of finding: something that a plan has to tell the user.
+    /// </summary>
+    [EnumType]
+    public readonly struct FindingKind : IEquatable<FindingKind>
+    {
+        private readonly string _value;
+
+        private FindingKind(string value)
+        {
+            _value = value ?? throw new ArgumentNullException(nameof(value));
+        }
+
+        /// <summary>
+        /// The plan takes over a foreign item.
+        /// </summary>
+        public static FindingKind Adopt { get; } = new FindingKind("adopt");
+        /// <summary>
+        /// It deletes an owned item, other than to make it again.
+        /// </summary>
+        public static FindingKind Delete { get; } = new FindingKind("delete");
+        /// <summary>
+        /// It deletes a foreign item.
+        /// </summary>
+        public static FindingKind Purge { get; } = new FindingKind("purge");
+        /// <summary>
+        /// It undoes an edit, a move or a delete that was made by hand to an owned item.
+        /// </summary>
+        public static FindingKind Revert { get; } = new FindingKind("revert");
+        /// <summary>
+        /// For a while, a request may get a verdict that neither the old list nor the new one gives it.
+        /// </summary>
+        public static FindingKind Window { get; } = new FindingKind("window");
+        /// <summary>
+        /// It leaves a rule that can never match.
+        /// </summary>
+        public static FindingKind Shadow { get; } = new FindingKind("shadow");
+        /// <summary>
+        /// A foreign item equals an owned one.
+        /// </summary>
+        public static FindingKind Duplicate { get; } = new FindingKind("duplicate");
+        /// <summary>
+        /// A ref or the anchor could be any of several identical items.
+        /// </summary>
+        public static FindingKind Ambiguous { get; } = new FindingKind("ambiguous");
+        /// <summary>
+        /// A request that was denied is allowed, or may be.
+        /// </summary>
+        public static FindingKind Opens { get; } = new FindingKind("opens");
+        /// <summary>
+        /// A request that was allowed is denied, or may be.
+        /// </summary>
+        public static FindingKind Closes { get; } = new FindingKind("closes");
+
+        public static bool operator ==(FindingKind left, FindingKind right) => left.Equals(right);
+        public static bool operator !=(FindingKind left, FindingKind right) => !left.Equals(right);
+
+        public static explicit operator string(FindingKind value) => value._value;
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override bool Equals(object? obj) => obj is FindingKind other && Equals(other);
+        public bool Equals(FindingKind other) => string.Equals(_value, other._value, StringComparison.Ordinal);
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override int GetHashCode() => _value?.GetHashCode() ?? 0;
+
+        public override string ToString() => _value;
+    }
+
+    /// <summary>
+    /// The family of an nftables table.
+    /// </summary>
+    [EnumType]
+    public readonly struct NftablesFamily : IEquatable<NftablesFamily>
+    {
+        private readonly string _value;
+
+        private NftablesFamily(string value)
+        {
+            _value = value ?? throw new ArgumentNullException(nameof(value));
+        }
+
+        /// <summary>
+        /// IPv4 packets.
+        /// </summary>
+        public static NftablesFamily Ip { get; } = new NftablesFamily("ip");
+        /// <summary>
+        /// IPv6 packets.
+        /// </summary>
+        public static NftablesFamily Ip6 { get; } = new NftablesFamily("ip6");
+        /// <summary>
+        /// IPv4 and IPv6 packets.
+        /// </summary>
+        public static NftablesFamily Inet { get; } = new NftablesFamily("inet");
+        /// <summary>
+        /// ARP packets.
+        /// </summary>
+        public static NftablesFamily Arp { get; } = new NftablesFamily("arp");
+        /// <summary>
+        /// Frames that pass a bridge.
+        /// </summary>
+        public static NftablesFamily Bridge { get; } = new NftablesFamily("bridge");
+        /// <summary>
+        /// Frames at one interface.
+        /// </summary>
+        public static NftablesFamily Netdev { get; } = new NftablesFamily("netdev");
+
+        public static bool operator ==(NftablesFamily left, NftablesFamily right) => left.Equals(right);
+        public static bool operator !=(NftablesFamily left, NftablesFamily right) => !left.Equals(right);
+
+        public static explicit operator string(NftablesFamily value) => value._value;
+
+        [EditorBrowsable(EditorBrowsableState.Never)]
+        public override bool Equals(object? obj) => obj is NftablesFamily other && Equals(other);
+        public bool Equals(NftablesFamily other) => string.Equals(_value, other._value, StringComparison.Ordinal);
 
         [EditorBrowsable(EditorBrowsableState.Never)]
         public override int GetHashCode() => _value?.GetHashCode() ?? 0;

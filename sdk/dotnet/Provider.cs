@@ -45,7 +45,13 @@ namespace PulumiOrdered.Ordered
     public sealed class ProviderArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// PEM certificates to trust beside the system's roots. Give the text, not a path.
+        /// A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection's file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+        /// </summary>
+        [Input("approvedPlanDir")]
+        public Input<string>? ApprovedPlanDir { get; set; }
+
+        /// <summary>
+        /// PEM certificates to trust beside the system's roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
         /// </summary>
         [Input("caBundle")]
         public Input<string>? CaBundle { get; set; }
@@ -114,7 +120,7 @@ namespace PulumiOrdered.Ordered
         private InputList<string>? _insecureHosts;
 
         /// <summary>
-        /// Hosts, with or without a port, whose certificates are not verified.
+        /// Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
         /// </summary>
         public InputList<string> InsecureHosts
         {
@@ -160,6 +166,12 @@ namespace PulumiOrdered.Ordered
         [Input("oneloginUrl")]
         public Input<string>? OneloginUrl { get; set; }
 
+        /// <summary>
+        /// A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+        /// </summary>
+        [Input("planDir")]
+        public Input<string>? PlanDir { get; set; }
+
         [Input("restHeaders", json: true)]
         private InputMap<ImmutableDictionary<string, string>>? _restHeaders;
 
@@ -173,6 +185,28 @@ namespace PulumiOrdered.Ordered
             {
                 var emptySecret = Output.CreateSecret(ImmutableDictionary.Create<string, ImmutableDictionary<string, string>>());
                 _restHeaders = Output.All(value, emptySecret).Apply(v => v[0]);
+            }
+        }
+
+        /// <summary>
+        /// The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+        /// </summary>
+        [Input("sshKnownHosts")]
+        public Input<string>? SshKnownHosts { get; set; }
+
+        [Input("sshPrivateKey")]
+        private Input<string>? _sshPrivateKey;
+
+        /// <summary>
+        /// The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+        /// </summary>
+        public Input<string>? SshPrivateKey
+        {
+            get => _sshPrivateKey;
+            set
+            {
+                var emptySecret = Output.CreateSecret(0);
+                _sshPrivateKey = Output.Tuple<Input<string>?, int>(value, emptySecret).Apply(t => t.Item1);
             }
         }
 

@@ -48,6 +48,10 @@ export class Collection extends pulumi.CustomResource {
     }
 
     /**
+     * Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item's name. They pass `failOn`, and are no warnings.
+     */
+    declare public readonly acknowledge: pulumi.Output<string[] | undefined>;
+    /**
      * Take over and edit a foreign item that has a declared name but other content. Default: false, which makes that an error.
      */
     declare public readonly adopt: pulumi.Output<boolean | undefined>;
@@ -60,6 +64,14 @@ export class Collection extends pulumi.CustomResource {
      */
     declare public /*out*/ readonly entries: pulumi.Output<outputs.Entry[]>;
     /**
+     * What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+     */
+    declare public readonly expect: pulumi.Output<outputs.Expectation[] | undefined>;
+    /**
+     * Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+     */
+    declare public readonly failOn: pulumi.Output<enums.FindingKind[] | undefined>;
+    /**
      * Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
      */
     declare public readonly ignoreFields: pulumi.Output<string[] | undefined>;
@@ -67,6 +79,14 @@ export class Collection extends pulumi.CustomResource {
      * The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
      */
     declare public readonly items: pulumi.Output<outputs.Item[] | undefined>;
+    /**
+     * `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+     */
+    declare public readonly itemsJson: pulumi.Output<string | undefined>;
+    /**
+     * The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+     */
+    declare public readonly maxItems: pulumi.Output<number | undefined>;
     /**
      * Whether order is kept. Default: `enforce`.
      */
@@ -83,6 +103,10 @@ export class Collection extends pulumi.CustomResource {
      * Order by a field instead of as written.
      */
     declare public readonly sortBy: pulumi.Output<outputs.SortBy | undefined>;
+    /**
+     * The format of the stored state. Later releases open it, and an earlier one refuses a format that it does not know.
+     */
+    declare public /*out*/ readonly stateVersion: pulumi.Output<number | undefined>;
     /**
      * The list to manage. When it becomes another list, the new one is filled before the items leave the old one.
      */
@@ -106,10 +130,15 @@ export class Collection extends pulumi.CustomResource {
             if (args?.target === undefined && !opts.urn) {
                 throw new Error("Missing required property 'target'");
             }
+            resourceInputs["acknowledge"] = args?.acknowledge;
             resourceInputs["adopt"] = args?.adopt;
             resourceInputs["authoritative"] = args?.authoritative;
+            resourceInputs["expect"] = args?.expect;
+            resourceInputs["failOn"] = args?.failOn;
             resourceInputs["ignoreFields"] = args?.ignoreFields;
             resourceInputs["items"] = args?.items;
+            resourceInputs["itemsJson"] = args?.itemsJson;
+            resourceInputs["maxItems"] = args?.maxItems;
             resourceInputs["order"] = args?.order;
             resourceInputs["placement"] = args?.placement;
             resourceInputs["safety"] = args?.safety;
@@ -117,16 +146,23 @@ export class Collection extends pulumi.CustomResource {
             resourceInputs["target"] = args?.target;
             resourceInputs["triggers"] = args?.triggers;
             resourceInputs["entries"] = undefined /*out*/;
+            resourceInputs["stateVersion"] = undefined /*out*/;
         } else {
+            resourceInputs["acknowledge"] = undefined /*out*/;
             resourceInputs["adopt"] = undefined /*out*/;
             resourceInputs["authoritative"] = undefined /*out*/;
             resourceInputs["entries"] = undefined /*out*/;
+            resourceInputs["expect"] = undefined /*out*/;
+            resourceInputs["failOn"] = undefined /*out*/;
             resourceInputs["ignoreFields"] = undefined /*out*/;
             resourceInputs["items"] = undefined /*out*/;
+            resourceInputs["itemsJson"] = undefined /*out*/;
+            resourceInputs["maxItems"] = undefined /*out*/;
             resourceInputs["order"] = undefined /*out*/;
             resourceInputs["placement"] = undefined /*out*/;
             resourceInputs["safety"] = undefined /*out*/;
             resourceInputs["sortBy"] = undefined /*out*/;
+            resourceInputs["stateVersion"] = undefined /*out*/;
             resourceInputs["target"] = undefined /*out*/;
             resourceInputs["triggers"] = undefined /*out*/;
         }
@@ -140,6 +176,10 @@ export class Collection extends pulumi.CustomResource {
  */
 export interface CollectionArgs {
     /**
+     * Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item's name. They pass `failOn`, and are no warnings.
+     */
+    acknowledge?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
      * Take over and edit a foreign item that has a declared name but other content. Default: false, which makes that an error.
      */
     adopt?: pulumi.Input<boolean | undefined>;
@@ -148,6 +188,14 @@ export interface CollectionArgs {
      */
     authoritative?: pulumi.Input<boolean | undefined>;
     /**
+     * What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+     */
+    expect?: pulumi.Input<pulumi.Input<inputs.ExpectationArgs>[] | undefined>;
+    /**
+     * Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+     */
+    failOn?: pulumi.Input<pulumi.Input<enums.FindingKind>[] | undefined>;
+    /**
      * Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
      */
     ignoreFields?: pulumi.Input<pulumi.Input<string>[] | undefined>;
@@ -155,6 +203,14 @@ export interface CollectionArgs {
      * The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
      */
     items?: pulumi.Input<pulumi.Input<inputs.ItemArgs>[] | undefined>;
+    /**
+     * `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+     */
+    itemsJson?: pulumi.Input<string | undefined>;
+    /**
+     * The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+     */
+    maxItems?: pulumi.Input<number | undefined>;
     /**
      * Whether order is kept. Default: `enforce`.
      */

@@ -34,6 +34,7 @@ export class Provider extends pulumi.ProviderResource {
         let resourceInputs: pulumi.Inputs = {};
         opts = opts || {};
         {
+            resourceInputs["approvedPlanDir"] = args?.approvedPlanDir;
             resourceInputs["caBundle"] = args?.caBundle;
             resourceInputs["cloudstackApiKey"] = args?.cloudstackApiKey ? pulumi.secret(args.cloudstackApiKey) : undefined;
             resourceInputs["cloudstackSecretKey"] = args?.cloudstackSecretKey ? pulumi.secret(args.cloudstackSecretKey) : undefined;
@@ -44,7 +45,10 @@ export class Provider extends pulumi.ProviderResource {
             resourceInputs["oneloginClientId"] = args?.oneloginClientId ? pulumi.secret(args.oneloginClientId) : undefined;
             resourceInputs["oneloginClientSecret"] = args?.oneloginClientSecret ? pulumi.secret(args.oneloginClientSecret) : undefined;
             resourceInputs["oneloginUrl"] = args?.oneloginUrl;
+            resourceInputs["planDir"] = args?.planDir;
             resourceInputs["restHeaders"] = pulumi.output(args?.restHeaders ? pulumi.secret(args.restHeaders) : undefined).apply(JSON.stringify);
+            resourceInputs["sshKnownHosts"] = args?.sshKnownHosts;
+            resourceInputs["sshPrivateKey"] = args?.sshPrivateKey ? pulumi.secret(args.sshPrivateKey) : undefined;
             resourceInputs["twingateToken"] = args?.twingateToken ? pulumi.secret(args.twingateToken) : undefined;
             resourceInputs["twingateUrl"] = args?.twingateUrl;
         }
@@ -58,7 +62,11 @@ export class Provider extends pulumi.ProviderResource {
  */
 export interface ProviderArgs {
     /**
-     * PEM certificates to trust beside the system's roots. Give the text, not a path.
+     * A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection's file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+     */
+    approvedPlanDir?: pulumi.Input<string | undefined>;
+    /**
+     * PEM certificates to trust beside the system's roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
      */
     caBundle?: pulumi.Input<string | undefined>;
     /**
@@ -82,7 +90,7 @@ export interface ProviderArgs {
      */
     fortiosUrl?: pulumi.Input<string | undefined>;
     /**
-     * Hosts, with or without a port, whose certificates are not verified.
+     * Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
      */
     insecureHosts?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -98,9 +106,21 @@ export interface ProviderArgs {
      */
     oneloginUrl?: pulumi.Input<string | undefined>;
     /**
+     * A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+     */
+    planDir?: pulumi.Input<string | undefined>;
+    /**
      * Headers for `rest` targets, by origin, such as `{"https://api.example.com": {"Authorization": "Bearer ..."}}`. They go to that origin only.
      */
     restHeaders?: pulumi.Input<{[key: string]: pulumi.Input<{[key: string]: pulumi.Input<string>}>} | undefined>;
+    /**
+     * The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+     */
+    sshKnownHosts?: pulumi.Input<string | undefined>;
+    /**
+     * The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+     */
+    sshPrivateKey?: pulumi.Input<string | undefined>;
     /**
      * Twingate API token that may read and write. Falls back to `TWINGATE_API_TOKEN`.
      */

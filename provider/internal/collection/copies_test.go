@@ -3,6 +3,8 @@ package collection_test
 import (
 	"testing"
 
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/match"
@@ -27,4 +29,13 @@ func TestAMoveByCopyThatWouldLoseARefIsRefused(t *testing.T) {
 	w.Up(w.Spec("A @b"))
 	w.Up(w.Spec("@b A"))
 	w.Holds("a b A")
+}
+
+func TestARefThatIsCopiedBesideItsTwinSettles(t *testing.T) {
+	w := targettest.NewWorld(t, harness(apis["copy by index"], ""))
+	w.Up(w.Spec("B A C E"))
+	w.Make("g g f")
+	w.Up(w.Spec("A @g @f E C B"))
+	w.Destroy()
+	require.ElementsMatch(t, []string{"f", "g", "g"}, fake.Names(w.Rows()))
 }

@@ -129,7 +129,8 @@ func (b *builder) between() func(item int) (under, over int) {
 		above, wasLost := stood[key]
 		at := marks.find(above)
 		if !wasLost || at == index.None && above != state.Top {
-			return itemAt(marks.find(places[key].Under)), itemAt(marks.find(places[key].Over))
+			place := b.withoutTwins(index.Item(item), places[key])
+			return itemAt(marks.find(place.Under)), itemAt(marks.find(place.Over))
 		}
 		next := slices.IndexFunc(b.Old[at+1:], b.isForeignSurvivor)
 		if next == index.None {
@@ -137,6 +138,22 @@ func (b *builder) between() func(item int) (under, over int) {
 		}
 		return itemAt(at), itemAt(at + 1 + next)
 	}
+}
+
+// withoutTwins drops a landmark that is identical to the item itself. To pass it would
+// change nothing, and the next read would ask for the same move again.
+func (b *builder) withoutTwins(item index.Item, place state.Place) state.Place {
+	if place == (state.Place{}) || !b.IsLive(item) {
+		return place
+	}
+	own := b.mark(item)
+	if place.Under == own {
+		place.Under = ""
+	}
+	if place.Over == own {
+		place.Over = ""
+	}
+	return place
 }
 
 func (b *builder) rememberedPlaces() (places map[state.Key]state.Place, stood map[state.Key]state.Landmark) {

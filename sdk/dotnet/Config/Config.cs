@@ -32,9 +32,19 @@ namespace PulumiOrdered.Ordered
 
         private static readonly global::Pulumi.Config __config = new global::Pulumi.Config("ordered");
 
+        private static readonly __Value<string?> _approvedPlanDir = new __Value<string?>(() => __config.Get("approvedPlanDir"));
+        /// <summary>
+        /// A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection's file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+        /// </summary>
+        public static string? ApprovedPlanDir
+        {
+            get => _approvedPlanDir.Get();
+            set => _approvedPlanDir.Set(value);
+        }
+
         private static readonly __Value<string?> _caBundle = new __Value<string?>(() => __config.Get("caBundle"));
         /// <summary>
-        /// PEM certificates to trust beside the system's roots. Give the text, not a path.
+        /// PEM certificates to trust beside the system's roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
         /// </summary>
         public static string? CaBundle
         {
@@ -94,7 +104,7 @@ namespace PulumiOrdered.Ordered
 
         private static readonly __Value<ImmutableArray<string>> _insecureHosts = new __Value<ImmutableArray<string>>(() => __config.GetObject<ImmutableArray<string>>("insecureHosts"));
         /// <summary>
-        /// Hosts, with or without a port, whose certificates are not verified.
+        /// Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
         /// </summary>
         public static ImmutableArray<string> InsecureHosts
         {
@@ -132,6 +142,16 @@ namespace PulumiOrdered.Ordered
             set => _oneloginUrl.Set(value);
         }
 
+        private static readonly __Value<string?> _planDir = new __Value<string?>(() => __config.Get("planDir"));
+        /// <summary>
+        /// A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+        /// </summary>
+        public static string? PlanDir
+        {
+            get => _planDir.Get();
+            set => _planDir.Set(value);
+        }
+
         private static readonly __Value<ImmutableDictionary<string, ImmutableDictionary<string, string>>?> _restHeaders = new __Value<ImmutableDictionary<string, ImmutableDictionary<string, string>>?>(() => __config.GetObject<ImmutableDictionary<string, ImmutableDictionary<string, string>>>("restHeaders"));
         /// <summary>
         /// Headers for `rest` targets, by origin, such as `{"https://api.example.com": {"Authorization": "Bearer ..."}}`. They go to that origin only.
@@ -140,6 +160,26 @@ namespace PulumiOrdered.Ordered
         {
             get => _restHeaders.Get();
             set => _restHeaders.Set(value);
+        }
+
+        private static readonly __Value<string?> _sshKnownHosts = new __Value<string?>(() => __config.Get("sshKnownHosts"));
+        /// <summary>
+        /// The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+        /// </summary>
+        public static string? SshKnownHosts
+        {
+            get => _sshKnownHosts.Get();
+            set => _sshKnownHosts.Set(value);
+        }
+
+        private static readonly __Value<string?> _sshPrivateKey = new __Value<string?>(() => __config.Get("sshPrivateKey"));
+        /// <summary>
+        /// The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+        /// </summary>
+        public static string? SshPrivateKey
+        {
+            get => _sshPrivateKey.Get();
+            set => _sshPrivateKey.Set(value);
         }
 
         private static readonly __Value<string?> _twingateToken = new __Value<string?>(() => __config.Get("twingateToken"));

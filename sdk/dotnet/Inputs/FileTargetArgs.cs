@@ -12,10 +12,28 @@ namespace PulumiOrdered.Ordered.Inputs
 {
 
     /// <summary>
-    /// A list in a local file. Foreign content stays byte for byte.
+    /// A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
     /// </summary>
     public sealed class FileTargetArgs : global::Pulumi.ResourceArgs
     {
+        /// <summary>
+        /// With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+        /// </summary>
+        [Input("between")]
+        public Input<Inputs.FileMarkersArgs>? Between { get; set; }
+
+        /// <summary>
+        /// With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+        /// </summary>
+        [Input("document")]
+        public Input<int>? Document { get; set; }
+
+        /// <summary>
+        /// With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+        /// </summary>
+        [Input("firstMatch")]
+        public Input<Inputs.RestFirstMatchArgs>? FirstMatch { get; set; }
+
         /// <summary>
         /// How the file holds the list. Default: `lines`.
         /// </summary>
@@ -23,22 +41,64 @@ namespace PulumiOrdered.Ordered.Inputs
         public Input<PulumiOrdered.Ordered.FileFormat>? Format { get; set; }
 
         /// <summary>
-        /// With `json`: the field that names an element. Default: the whole content is the name.
+        /// The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+        /// </summary>
+        [Input("mode")]
+        public Input<string>? Mode { get; set; }
+
+        /// <summary>
+        /// With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
         /// </summary>
         [Input("nameField")]
         public Input<string>? NameField { get; set; }
 
         /// <summary>
-        /// The file, relative to the program's folder. It is made if it is missing.
+        /// The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
         /// </summary>
         [Input("path", required: true)]
         public Input<string> Path { get; set; } = null!;
 
         /// <summary>
-        /// With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+        /// With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
         /// </summary>
         [Input("pointer")]
         public Input<string>? Pointer { get; set; }
+
+        [Input("reload")]
+        private InputList<string>? _reload;
+
+        /// <summary>
+        /// A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+        /// </summary>
+        public InputList<string> Reload
+        {
+            get => _reload ?? (_reload = new InputList<string>());
+            set => _reload = value;
+        }
+
+        /// <summary>
+        /// With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+        /// </summary>
+        [Input("scalars")]
+        public Input<bool>? Scalars { get; set; }
+
+        /// <summary>
+        /// The host that has the file and runs both commands. Default: this machine.
+        /// </summary>
+        [Input("ssh")]
+        public Input<Inputs.SshArgs>? Ssh { get; set; }
+
+        [Input("validate")]
+        private InputList<string>? _validate;
+
+        /// <summary>
+        /// A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+        /// </summary>
+        public InputList<string> Validate
+        {
+            get => _validate ?? (_validate = new InputList<string>());
+            set => _validate = value;
+        }
 
         public FileTargetArgs()
         {

@@ -12,7 +12,7 @@ namespace PulumiOrdered.Ordered.Inputs
 {
 
     /// <summary>
-    /// An item of the live list: either `name` or `id`.
+    /// An item of the live list: give one of `name`, `id` and `match`.
     /// </summary>
     public sealed class RefArgs : global::Pulumi.ResourceArgs
     {
@@ -21,6 +21,18 @@ namespace PulumiOrdered.Ordered.Inputs
         /// </summary>
         [Input("id")]
         public Input<string>? Id { get; set; }
+
+        [Input("match")]
+        private InputMap<object>? _match;
+
+        /// <summary>
+        /// Fields that its value must have. Nested objects may hold more.
+        /// </summary>
+        public InputMap<object> Match
+        {
+            get => _match ?? (_match = new InputMap<object>());
+            set => _match = value;
+        }
 
         /// <summary>
         /// Its name, also if that looks like a number.

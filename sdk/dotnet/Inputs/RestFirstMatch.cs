@@ -12,10 +12,22 @@ namespace PulumiOrdered.Ordered.Inputs
 {
 
     /// <summary>
-    /// What the items of a first-match list mean. Any two are taken to overlap.
+    /// What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
     /// </summary>
     public sealed class RestFirstMatch : global::Pulumi.InvokeArgs
     {
+        [Input("allows")]
+        private List<string>? _allows;
+
+        /// <summary>
+        /// The values of `verdictField` that allow a request. All others deny it.
+        /// </summary>
+        public List<string> Allows
+        {
+            get => _allows ?? (_allows = new List<string>());
+            set => _allows = value;
+        }
+
         [Input("commentFields")]
         private List<string>? _commentFields;
 
@@ -27,6 +39,24 @@ namespace PulumiOrdered.Ordered.Inputs
             get => _commentFields ?? (_commentFields = new List<string>());
             set => _commentFields = value;
         }
+
+        [Input("conditions")]
+        private Dictionary<string, string>? _conditions;
+
+        /// <summary>
+        /// Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+        /// </summary>
+        public Dictionary<string, string> Conditions
+        {
+            get => _conditions ?? (_conditions = new Dictionary<string, string>());
+            set => _conditions = value;
+        }
+
+        /// <summary>
+        /// What becomes of a request that no item matches. If it is left out, that is not known.
+        /// </summary>
+        [Input("fallback")]
+        public PulumiOrdered.Ordered.Fallback? Fallback { get; set; }
 
         /// <summary>
         /// The field that says what happens on a match, such as `action`.

@@ -17,6 +17,12 @@ namespace PulumiOrdered.Ordered.Inputs
     public sealed class RestPriorityRangeArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
+        /// The API tries the highest number first. `items` stays in order of precedence. Default: false.
+        /// </summary>
+        [Input("highestFirst")]
+        public Input<bool>? HighestFirst { get; set; }
+
+        /// <summary>
         /// The highest.
         /// </summary>
         [Input("max", required: true)]

@@ -46,6 +46,18 @@ namespace PulumiOrdered.Ordered.Inputs
         [Input("method")]
         public string? Method { get; set; }
 
+        [Input("queryWhen")]
+        private List<Inputs.RestItemQuery>? _queryWhen;
+
+        /// <summary>
+        /// Query parameters that the request gets for some items only.
+        /// </summary>
+        public List<Inputs.RestItemQuery> QueryWhen
+        {
+            get => _queryWhen ?? (_queryWhen = new List<Inputs.RestItemQuery>());
+            set => _queryWhen = value;
+        }
+
         /// <summary>
         /// Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
         /// </summary>

@@ -46,6 +46,18 @@ namespace PulumiOrdered.Ordered.Inputs
         [Input("method")]
         public Input<string>? Method { get; set; }
 
+        [Input("queryWhen")]
+        private InputList<Inputs.RestItemQueryArgs>? _queryWhen;
+
+        /// <summary>
+        /// Query parameters that the request gets for some items only.
+        /// </summary>
+        public InputList<Inputs.RestItemQueryArgs> QueryWhen
+        {
+            get => _queryWhen ?? (_queryWhen = new InputList<Inputs.RestItemQueryArgs>());
+            set => _queryWhen = value;
+        }
+
         /// <summary>
         /// Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
         /// </summary>

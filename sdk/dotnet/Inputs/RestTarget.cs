@@ -23,6 +23,12 @@ namespace PulumiOrdered.Ordered.Inputs
         public Inputs.RestRequest? Append { get; set; }
 
         /// <summary>
+        /// Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+        /// </summary>
+        [Input("commit")]
+        public Inputs.RestRequest? Commit { get; set; }
+
+        /// <summary>
         /// Makes an item. Default: POST of the item to `{url}`.
         /// </summary>
         [Input("create")]
@@ -65,7 +71,7 @@ namespace PulumiOrdered.Ordered.Inputs
         }
 
         /// <summary>
-        /// Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+        /// Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
         /// </summary>
         [Input("firstMatch")]
         public Inputs.RestFirstMatch? FirstMatch { get; set; }
@@ -231,6 +237,18 @@ namespace PulumiOrdered.Ordered.Inputs
         /// </summary>
         [Input("url", required: true)]
         public string Url { get; set; } = null!;
+
+        [Input("writeOnlyFields")]
+        private List<string>? _writeOnlyFields;
+
+        /// <summary>
+        /// Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+        /// </summary>
+        public List<string> WriteOnlyFields
+        {
+            get => _writeOnlyFields ?? (_writeOnlyFields = new List<string>());
+            set => _writeOnlyFields = value;
+        }
 
         public RestTarget()
         {

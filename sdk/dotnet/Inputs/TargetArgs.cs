@@ -35,6 +35,12 @@ namespace PulumiOrdered.Ordered.Inputs
         public Input<Inputs.FortiosTargetArgs>? Fortios { get; set; }
 
         /// <summary>
+        /// The rules of one chain of the Linux firewall.
+        /// </summary>
+        [Input("nftables")]
+        public Input<Inputs.NftablesTargetArgs>? Nftables { get; set; }
+
+        /// <summary>
         /// A OneLogin account's user mappings. Write `{}`.
         /// </summary>
         [Input("onelogin")]

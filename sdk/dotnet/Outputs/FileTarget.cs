@@ -12,42 +12,98 @@ namespace PulumiOrdered.Ordered.Outputs
 {
 
     /// <summary>
-    /// A list in a local file. Foreign content stays byte for byte.
+    /// A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
     /// </summary>
     [OutputType]
     public sealed class FileTarget
     {
         /// <summary>
+        /// With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+        /// </summary>
+        public readonly Outputs.FileMarkers? Between;
+        /// <summary>
+        /// With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+        /// </summary>
+        public readonly int? Document;
+        /// <summary>
+        /// With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+        /// </summary>
+        public readonly Outputs.RestFirstMatch? FirstMatch;
+        /// <summary>
         /// How the file holds the list. Default: `lines`.
         /// </summary>
         public readonly PulumiOrdered.Ordered.FileFormat? Format;
         /// <summary>
-        /// With `json`: the field that names an element. Default: the whole content is the name.
+        /// The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+        /// </summary>
+        public readonly string? Mode;
+        /// <summary>
+        /// With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
         /// </summary>
         public readonly string? NameField;
         /// <summary>
-        /// The file, relative to the program's folder. It is made if it is missing.
+        /// The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
         /// </summary>
         public readonly string Path;
         /// <summary>
-        /// With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+        /// With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
         /// </summary>
         public readonly string? Pointer;
+        /// <summary>
+        /// A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+        /// </summary>
+        public readonly ImmutableArray<string> Reload;
+        /// <summary>
+        /// With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+        /// </summary>
+        public readonly bool? Scalars;
+        /// <summary>
+        /// The host that has the file and runs both commands. Default: this machine.
+        /// </summary>
+        public readonly Outputs.Ssh? Ssh;
+        /// <summary>
+        /// A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+        /// </summary>
+        public readonly ImmutableArray<string> Validate;
 
         [OutputConstructor]
         private FileTarget(
+            Outputs.FileMarkers? between,
+
+            int? document,
+
+            Outputs.RestFirstMatch? firstMatch,
+
             PulumiOrdered.Ordered.FileFormat? format,
+
+            string? mode,
 
             string? nameField,
 
             string path,
 
-            string? pointer)
+            string? pointer,
+
+            ImmutableArray<string> reload,
+
+            bool? scalars,
+
+            Outputs.Ssh? ssh,
+
+            ImmutableArray<string> validate)
         {
+            Between = between;
+            Document = document;
+            FirstMatch = firstMatch;
             Format = format;
+            Mode = mode;
             NameField = nameField;
             Path = path;
             Pointer = pointer;
+            Reload = reload;
+            Scalars = scalars;
+            Ssh = ssh;
+            Validate = validate;
         }
     }
 }

@@ -12,7 +12,7 @@ namespace PulumiOrdered.Ordered.Outputs
 {
 
     /// <summary>
-    /// An item of the live list: either `name` or `id`.
+    /// An item of the live list: give one of `name`, `id` and `match`.
     /// </summary>
     [OutputType]
     public sealed class Ref
@@ -22,6 +22,10 @@ namespace PulumiOrdered.Ordered.Outputs
         /// </summary>
         public readonly string? Id;
         /// <summary>
+        /// Fields that its value must have. Nested objects may hold more.
+        /// </summary>
+        public readonly ImmutableDictionary<string, object>? Match;
+        /// <summary>
         /// Its name, also if that looks like a number.
         /// </summary>
         public readonly string? Name;
@@ -30,9 +34,12 @@ namespace PulumiOrdered.Ordered.Outputs
         private Ref(
             string? id,
 
+            ImmutableDictionary<string, object>? match,
+
             string? name)
         {
             Id = id;
+            Match = match;
             Name = name;
         }
     }

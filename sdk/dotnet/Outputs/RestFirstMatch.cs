@@ -12,15 +12,27 @@ namespace PulumiOrdered.Ordered.Outputs
 {
 
     /// <summary>
-    /// What the items of a first-match list mean. Any two are taken to overlap.
+    /// What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
     /// </summary>
     [OutputType]
     public sealed class RestFirstMatch
     {
         /// <summary>
+        /// The values of `verdictField` that allow a request. All others deny it.
+        /// </summary>
+        public readonly ImmutableArray<string> Allows;
+        /// <summary>
         /// Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
         /// </summary>
         public readonly ImmutableArray<string> CommentFields;
+        /// <summary>
+        /// Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+        /// </summary>
+        public readonly ImmutableDictionary<string, string>? Conditions;
+        /// <summary>
+        /// What becomes of a request that no item matches. If it is left out, that is not known.
+        /// </summary>
+        public readonly PulumiOrdered.Ordered.Fallback? Fallback;
         /// <summary>
         /// The field that says what happens on a match, such as `action`.
         /// </summary>
@@ -28,11 +40,20 @@ namespace PulumiOrdered.Ordered.Outputs
 
         [OutputConstructor]
         private RestFirstMatch(
+            ImmutableArray<string> allows,
+
             ImmutableArray<string> commentFields,
+
+            ImmutableDictionary<string, string>? conditions,
+
+            PulumiOrdered.Ordered.Fallback? fallback,
 
             string verdictField)
         {
+            Allows = allows;
             CommentFields = commentFields;
+            Conditions = conditions;
+            Fallback = fallback;
             VerdictField = verdictField;
         }
     }

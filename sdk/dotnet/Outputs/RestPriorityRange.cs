@@ -18,6 +18,10 @@ namespace PulumiOrdered.Ordered.Outputs
     public sealed class RestPriorityRange
     {
         /// <summary>
+        /// The API tries the highest number first. `items` stays in order of precedence. Default: false.
+        /// </summary>
+        public readonly bool? HighestFirst;
+        /// <summary>
         /// The highest.
         /// </summary>
         public readonly int Max;
@@ -32,12 +36,15 @@ namespace PulumiOrdered.Ordered.Outputs
 
         [OutputConstructor]
         private RestPriorityRange(
+            bool? highestFirst,
+
             int max,
 
             int min,
 
             int? step)
         {
+            HighestFirst = highestFirst;
             Max = max;
             Min = min;
             Step = step;

@@ -30,6 +30,10 @@ namespace PulumiOrdered.Ordered.Outputs
         /// </summary>
         public readonly string? Method;
         /// <summary>
+        /// Query parameters that the request gets for some items only.
+        /// </summary>
+        public readonly ImmutableArray<Outputs.RestItemQuery> QueryWhen;
+        /// <summary>
         /// Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
         /// </summary>
         public readonly string? Url;
@@ -42,11 +46,14 @@ namespace PulumiOrdered.Ordered.Outputs
 
             string? method,
 
+            ImmutableArray<Outputs.RestItemQuery> queryWhen,
+
             string? url)
         {
             Body = body;
             Extra = extra;
             Method = method;
+            QueryWhen = queryWhen;
             Url = url;
         }
     }

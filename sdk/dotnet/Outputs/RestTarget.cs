@@ -22,6 +22,10 @@ namespace PulumiOrdered.Ordered.Outputs
         /// </summary>
         public readonly Outputs.RestRequest? Append;
         /// <summary>
+        /// Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+        /// </summary>
+        public readonly Outputs.RestRequest? Commit;
+        /// <summary>
         /// Makes an item. Default: POST of the item to `{url}`.
         /// </summary>
         public readonly Outputs.RestRequest? Create;
@@ -46,7 +50,7 @@ namespace PulumiOrdered.Ordered.Outputs
         /// </summary>
         public readonly ImmutableDictionary<string, object>? FieldDefaults;
         /// <summary>
-        /// Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+        /// Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
         /// </summary>
         public readonly Outputs.RestFirstMatch? FirstMatch;
         /// <summary>
@@ -141,10 +145,16 @@ namespace PulumiOrdered.Ordered.Outputs
         /// The URL whose GET returns the items. Another URL is another list, to which the items are then moved; so put parameters such as an API version or a page size in `query`.
         /// </summary>
         public readonly string Url;
+        /// <summary>
+        /// Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+        /// </summary>
+        public readonly ImmutableArray<string> WriteOnlyFields;
 
         [OutputConstructor]
         private RestTarget(
             Outputs.RestRequest? append,
+
+            Outputs.RestRequest? commit,
 
             Outputs.RestRequest? create,
 
@@ -204,9 +214,12 @@ namespace PulumiOrdered.Ordered.Outputs
 
             bool? uniqueNames,
 
-            string url)
+            string url,
+
+            ImmutableArray<string> writeOnlyFields)
         {
             Append = append;
+            Commit = commit;
             Create = create;
             CreateLands = createLands;
             Edit = edit;
@@ -237,6 +250,7 @@ namespace PulumiOrdered.Ordered.Outputs
             StableIds = stableIds;
             UniqueNames = uniqueNames;
             Url = url;
+            WriteOnlyFields = writeOnlyFields;
         }
     }
 }

@@ -30,6 +30,10 @@ namespace PulumiOrdered.Ordered.Outputs
         /// </summary>
         public readonly Outputs.FortiosTarget? Fortios;
         /// <summary>
+        /// The rules of one chain of the Linux firewall.
+        /// </summary>
+        public readonly Outputs.NftablesTarget? Nftables;
+        /// <summary>
         /// A OneLogin account's user mappings. Write `{}`.
         /// </summary>
         public readonly Outputs.OneloginTarget? Onelogin;
@@ -50,6 +54,8 @@ namespace PulumiOrdered.Ordered.Outputs
 
             Outputs.FortiosTarget? fortios,
 
+            Outputs.NftablesTarget? nftables,
+
             Outputs.OneloginTarget? onelogin,
 
             Outputs.RestTarget? rest,
@@ -59,6 +65,7 @@ namespace PulumiOrdered.Ordered.Outputs
             Cloudstack = cloudstack;
             File = file;
             Fortios = fortios;
+            Nftables = nftables;
             Onelogin = onelogin;
             Rest = rest;
             Twingate = twingate;

@@ -16,16 +16,26 @@ import (
 type Collection struct {
 	pulumi.CustomResourceState
 
+	// Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item's name. They pass `failOn`, and are no warnings.
+	Acknowledge pulumi.StringArrayOutput `pulumi:"acknowledge"`
 	// Take over and edit a foreign item that has a declared name but other content. Default: false, which makes that an error.
 	Adopt pulumi.BoolPtrOutput `pulumi:"adopt"`
 	// Delete foreign items, naming each in the preview. Destroy still deletes owned items only. Default: false.
 	Authoritative pulumi.BoolPtrOutput `pulumi:"authoritative"`
 	// The declared items that exist, in live order.
 	Entries EntryArrayOutput `pulumi:"entries"`
+	// What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+	Expect ExpectationArrayOutput `pulumi:"expect"`
+	// Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+	FailOn FindingKindArrayOutput `pulumi:"failOn"`
 	// Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
 	IgnoreFields pulumi.StringArrayOutput `pulumi:"ignoreFields"`
 	// The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
 	Items ItemArrayOutput `pulumi:"items"`
+	// `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+	ItemsJson pulumi.StringPtrOutput `pulumi:"itemsJson"`
+	// The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+	MaxItems pulumi.IntPtrOutput `pulumi:"maxItems"`
 	// Whether order is kept. Default: `enforce`.
 	Order OrderPtrOutput `pulumi:"order"`
 	// Where the declared items sit among foreign ones. Default: anywhere.
@@ -34,6 +44,8 @@ type Collection struct {
 	Safety SafetyPtrOutput `pulumi:"safety"`
 	// Order by a field instead of as written.
 	SortBy SortByPtrOutput `pulumi:"sortBy"`
+	// The format of the stored state. Later releases open it, and an earlier one refuses a format that it does not know.
+	StateVersion pulumi.IntPtrOutput `pulumi:"stateVersion"`
 	// The list to manage. When it becomes another list, the new one is filled before the items leave the old one.
 	Target TargetOutput `pulumi:"target"`
 	// Any values. A change runs an update on a fresh read, say to sort again after the same program made an item.
@@ -89,14 +101,24 @@ func CollectionExists(ctx *pulumi.Context,
 }
 
 type collectionArgs struct {
+	// Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item's name. They pass `failOn`, and are no warnings.
+	Acknowledge []string `pulumi:"acknowledge"`
 	// Take over and edit a foreign item that has a declared name but other content. Default: false, which makes that an error.
 	Adopt *bool `pulumi:"adopt"`
 	// Delete foreign items, naming each in the preview. Destroy still deletes owned items only. Default: false.
 	Authoritative *bool `pulumi:"authoritative"`
+	// What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+	Expect []Expectation `pulumi:"expect"`
+	// Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+	FailOn []FindingKind `pulumi:"failOn"`
 	// Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
 	IgnoreFields []string `pulumi:"ignoreFields"`
 	// The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
 	Items []Item `pulumi:"items"`
+	// `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+	ItemsJson *string `pulumi:"itemsJson"`
+	// The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+	MaxItems *int `pulumi:"maxItems"`
 	// Whether order is kept. Default: `enforce`.
 	Order *Order `pulumi:"order"`
 	// Where the declared items sit among foreign ones. Default: anywhere.
@@ -113,14 +135,24 @@ type collectionArgs struct {
 
 // The set of arguments for constructing a Collection resource.
 type CollectionArgs struct {
+	// Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item's name. They pass `failOn`, and are no warnings.
+	Acknowledge pulumi.StringArrayInput
 	// Take over and edit a foreign item that has a declared name but other content. Default: false, which makes that an error.
 	Adopt pulumi.BoolPtrInput
 	// Delete foreign items, naming each in the preview. Destroy still deletes owned items only. Default: false.
 	Authoritative pulumi.BoolPtrInput
+	// What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+	Expect ExpectationArrayInput
+	// Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+	FailOn FindingKindArrayInput
 	// Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
 	IgnoreFields pulumi.StringArrayInput
 	// The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
 	Items ItemArrayInput
+	// `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+	ItemsJson pulumi.StringPtrInput
+	// The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+	MaxItems pulumi.IntPtrInput
 	// Whether order is kept. Default: `enforce`.
 	Order OrderPtrInput
 	// Where the declared items sit among foreign ones. Default: anywhere.
@@ -222,6 +254,11 @@ func (o CollectionOutput) ToCollectionOutputWithContext(ctx context.Context) Col
 	return o
 }
 
+// Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item's name. They pass `failOn`, and are no warnings.
+func (o CollectionOutput) Acknowledge() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *Collection) pulumi.StringArrayOutput { return v.Acknowledge }).(pulumi.StringArrayOutput)
+}
+
 // Take over and edit a foreign item that has a declared name but other content. Default: false, which makes that an error.
 func (o CollectionOutput) Adopt() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v *Collection) pulumi.BoolPtrOutput { return v.Adopt }).(pulumi.BoolPtrOutput)
@@ -237,6 +274,16 @@ func (o CollectionOutput) Entries() EntryArrayOutput {
 	return o.ApplyT(func(v *Collection) EntryArrayOutput { return v.Entries }).(EntryArrayOutput)
 }
 
+// What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+func (o CollectionOutput) Expect() ExpectationArrayOutput {
+	return o.ApplyT(func(v *Collection) ExpectationArrayOutput { return v.Expect }).(ExpectationArrayOutput)
+}
+
+// Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+func (o CollectionOutput) FailOn() FindingKindArrayOutput {
+	return o.ApplyT(func(v *Collection) FindingKindArrayOutput { return v.FailOn }).(FindingKindArrayOutput)
+}
+
 // Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
 func (o CollectionOutput) IgnoreFields() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *Collection) pulumi.StringArrayOutput { return v.IgnoreFields }).(pulumi.StringArrayOutput)
@@ -245,6 +292,16 @@ func (o CollectionOutput) IgnoreFields() pulumi.StringArrayOutput {
 // The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
 func (o CollectionOutput) Items() ItemArrayOutput {
 	return o.ApplyT(func(v *Collection) ItemArrayOutput { return v.Items }).(ItemArrayOutput)
+}
+
+// `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+func (o CollectionOutput) ItemsJson() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Collection) pulumi.StringPtrOutput { return v.ItemsJson }).(pulumi.StringPtrOutput)
+}
+
+// The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+func (o CollectionOutput) MaxItems() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *Collection) pulumi.IntPtrOutput { return v.MaxItems }).(pulumi.IntPtrOutput)
 }
 
 // Whether order is kept. Default: `enforce`.
@@ -265,6 +322,11 @@ func (o CollectionOutput) Safety() SafetyPtrOutput {
 // Order by a field instead of as written.
 func (o CollectionOutput) SortBy() SortByPtrOutput {
 	return o.ApplyT(func(v *Collection) SortByPtrOutput { return v.SortBy }).(SortByPtrOutput)
+}
+
+// The format of the stored state. Later releases open it, and an earlier one refuses a format that it does not know.
+func (o CollectionOutput) StateVersion() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *Collection) pulumi.IntPtrOutput { return v.StateVersion }).(pulumi.IntPtrOutput)
 }
 
 // The list to manage. When it becomes another list, the new one is filled before the items leave the old one.

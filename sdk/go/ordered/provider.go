@@ -41,6 +41,9 @@ func NewProvider(ctx *pulumi.Context,
 	if args.RestHeaders != nil {
 		args.RestHeaders = pulumi.ToSecret(args.RestHeaders).(pulumi.StringMapMapInput)
 	}
+	if args.SshPrivateKey != nil {
+		args.SshPrivateKey = pulumi.ToSecret(args.SshPrivateKey).(pulumi.StringPtrInput)
+	}
 	if args.TwingateToken != nil {
 		args.TwingateToken = pulumi.ToSecret(args.TwingateToken).(pulumi.StringPtrInput)
 	}
@@ -54,7 +57,9 @@ func NewProvider(ctx *pulumi.Context,
 }
 
 type providerArgs struct {
-	// PEM certificates to trust beside the system's roots. Give the text, not a path.
+	// A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection's file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+	ApprovedPlanDir *string `pulumi:"approvedPlanDir"`
+	// PEM certificates to trust beside the system's roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
 	CaBundle *string `pulumi:"caBundle"`
 	// CloudStack API key. Falls back to `CLOUDSTACK_API_KEY`.
 	CloudstackApiKey *string `pulumi:"cloudstackApiKey"`
@@ -66,7 +71,7 @@ type providerArgs struct {
 	FortiosToken *string `pulumi:"fortiosToken"`
 	// The FortiGate's URL, such as `https://fw.example.com`. Falls back to the host in `FORTIOS_ACCESS_HOSTNAME`.
 	FortiosUrl *string `pulumi:"fortiosUrl"`
-	// Hosts, with or without a port, whose certificates are not verified.
+	// Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
 	InsecureHosts []string `pulumi:"insecureHosts"`
 	// Client id of a OneLogin API credential with the scope Manage All. Falls back to `ONELOGIN_CLIENT_ID`.
 	OneloginClientId *string `pulumi:"oneloginClientId"`
@@ -74,8 +79,14 @@ type providerArgs struct {
 	OneloginClientSecret *string `pulumi:"oneloginClientSecret"`
 	// The OneLogin account's URL, such as `https://acme.onelogin.com`. Falls back to `ONELOGIN_API_URL`, then to `ONELOGIN_SUBDOMAIN`.
 	OneloginUrl *string `pulumi:"oneloginUrl"`
+	// A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+	PlanDir *string `pulumi:"planDir"`
 	// Headers for `rest` targets, by origin, such as `{"https://api.example.com": {"Authorization": "Bearer ..."}}`. They go to that origin only.
 	RestHeaders map[string]map[string]string `pulumi:"restHeaders"`
+	// The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+	SshKnownHosts *string `pulumi:"sshKnownHosts"`
+	// The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+	SshPrivateKey *string `pulumi:"sshPrivateKey"`
 	// Twingate API token that may read and write. Falls back to `TWINGATE_API_TOKEN`.
 	TwingateToken *string `pulumi:"twingateToken"`
 	// The Twingate tenant's URL, such as `https://acme.twingate.com`. Falls back to `TWINGATE_NETWORK` and `TWINGATE_URL`.
@@ -84,7 +95,9 @@ type providerArgs struct {
 
 // The set of arguments for constructing a Provider resource.
 type ProviderArgs struct {
-	// PEM certificates to trust beside the system's roots. Give the text, not a path.
+	// A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection's file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+	ApprovedPlanDir pulumi.StringPtrInput
+	// PEM certificates to trust beside the system's roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
 	CaBundle pulumi.StringPtrInput
 	// CloudStack API key. Falls back to `CLOUDSTACK_API_KEY`.
 	CloudstackApiKey pulumi.StringPtrInput
@@ -96,7 +109,7 @@ type ProviderArgs struct {
 	FortiosToken pulumi.StringPtrInput
 	// The FortiGate's URL, such as `https://fw.example.com`. Falls back to the host in `FORTIOS_ACCESS_HOSTNAME`.
 	FortiosUrl pulumi.StringPtrInput
-	// Hosts, with or without a port, whose certificates are not verified.
+	// Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
 	InsecureHosts pulumi.StringArrayInput
 	// Client id of a OneLogin API credential with the scope Manage All. Falls back to `ONELOGIN_CLIENT_ID`.
 	OneloginClientId pulumi.StringPtrInput
@@ -104,8 +117,14 @@ type ProviderArgs struct {
 	OneloginClientSecret pulumi.StringPtrInput
 	// The OneLogin account's URL, such as `https://acme.onelogin.com`. Falls back to `ONELOGIN_API_URL`, then to `ONELOGIN_SUBDOMAIN`.
 	OneloginUrl pulumi.StringPtrInput
+	// A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+	PlanDir pulumi.StringPtrInput
 	// Headers for `rest` targets, by origin, such as `{"https://api.example.com": {"Authorization": "Bearer ..."}}`. They go to that origin only.
 	RestHeaders pulumi.StringMapMapInput
+	// The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+	SshKnownHosts pulumi.StringPtrInput
+	// The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+	SshPrivateKey pulumi.StringPtrInput
 	// Twingate API token that may read and write. Falls back to `TWINGATE_API_TOKEN`.
 	TwingateToken pulumi.StringPtrInput
 	// The Twingate tenant's URL, such as `https://acme.twingate.com`. Falls back to `TWINGATE_NETWORK` and `TWINGATE_URL`.

@@ -10,14 +10,186 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 )
 
+// What becomes of a request that no item matches.
+type Fallback string
+
+const (
+	// It is allowed.
+	FallbackAllow = Fallback("allow")
+	// It is denied.
+	FallbackDeny = Fallback("deny")
+)
+
+func (Fallback) ElementType() reflect.Type {
+	return reflect.TypeOf((*Fallback)(nil)).Elem()
+}
+
+func (e Fallback) ToFallbackOutput() FallbackOutput {
+	return pulumi.ToOutput(e).(FallbackOutput)
+}
+
+func (e Fallback) ToFallbackOutputWithContext(ctx context.Context) FallbackOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(FallbackOutput)
+}
+
+func (e Fallback) ToFallbackPtrOutput() FallbackPtrOutput {
+	return e.ToFallbackPtrOutputWithContext(context.Background())
+}
+
+func (e Fallback) ToFallbackPtrOutputWithContext(ctx context.Context) FallbackPtrOutput {
+	return Fallback(e).ToFallbackOutputWithContext(ctx).ToFallbackPtrOutputWithContext(ctx)
+}
+
+func (e Fallback) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e Fallback) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e Fallback) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e Fallback) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type FallbackOutput struct{ *pulumi.OutputState }
+
+func (FallbackOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Fallback)(nil)).Elem()
+}
+
+func (o FallbackOutput) ToFallbackOutput() FallbackOutput {
+	return o
+}
+
+func (o FallbackOutput) ToFallbackOutputWithContext(ctx context.Context) FallbackOutput {
+	return o
+}
+
+func (o FallbackOutput) ToFallbackPtrOutput() FallbackPtrOutput {
+	return o.ToFallbackPtrOutputWithContext(context.Background())
+}
+
+func (o FallbackOutput) ToFallbackPtrOutputWithContext(ctx context.Context) FallbackPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Fallback) *Fallback {
+		return &v
+	}).(FallbackPtrOutput)
+}
+
+func (o FallbackOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o FallbackOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e Fallback) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o FallbackOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o FallbackOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e Fallback) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type FallbackPtrOutput struct{ *pulumi.OutputState }
+
+func (FallbackPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Fallback)(nil)).Elem()
+}
+
+func (o FallbackPtrOutput) ToFallbackPtrOutput() FallbackPtrOutput {
+	return o
+}
+
+func (o FallbackPtrOutput) ToFallbackPtrOutputWithContext(ctx context.Context) FallbackPtrOutput {
+	return o
+}
+
+func (o FallbackPtrOutput) Elem() FallbackOutput {
+	return o.ApplyT(func(v *Fallback) Fallback {
+		if v != nil {
+			return *v
+		}
+		var ret Fallback
+		return ret
+	}).(FallbackOutput)
+}
+
+func (o FallbackPtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o FallbackPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *Fallback) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// FallbackInput is an input type that accepts values of the Fallback enum
+// A concrete instance of `FallbackInput` can be one of the following:
+//
+//	FallbackAllow
+//	FallbackDeny
+type FallbackInput interface {
+	pulumi.Input
+
+	ToFallbackOutput() FallbackOutput
+	ToFallbackOutputWithContext(context.Context) FallbackOutput
+}
+
+var fallbackPtrType = reflect.TypeOf((**Fallback)(nil)).Elem()
+
+type FallbackPtrInput interface {
+	pulumi.Input
+
+	ToFallbackPtrOutput() FallbackPtrOutput
+	ToFallbackPtrOutputWithContext(context.Context) FallbackPtrOutput
+}
+
+type fallbackPtr string
+
+func FallbackPtr(v string) FallbackPtrInput {
+	return (*fallbackPtr)(&v)
+}
+
+func (*fallbackPtr) ElementType() reflect.Type {
+	return fallbackPtrType
+}
+
+func (in *fallbackPtr) ToFallbackPtrOutput() FallbackPtrOutput {
+	return pulumi.ToOutput(in).(FallbackPtrOutput)
+}
+
+func (in *fallbackPtr) ToFallbackPtrOutputWithContext(ctx context.Context) FallbackPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(FallbackPtrOutput)
+}
+
 // How a file holds a list.
 type FileFormat string
 
 const (
 	// Each line is an item, whose value is `{line}`.
 	FileFormatLines = FileFormat("lines")
-	// Each element of one array is an item.
+	// Each element of one array is an item. The file may have comments and trailing commas.
 	FileFormatJson = FileFormat("json")
+	// Each element of one YAML sequence is an item.
+	FileFormatYaml = FileFormat("yaml")
+	// Each rule of PostgreSQL's `pg_hba.conf` is an item, whose value is `{type, database, user, address?, method, options?}`.
+	FileFormatPgHba = FileFormat("pgHba")
 )
 
 func (FileFormat) ElementType() reflect.Type {
@@ -144,6 +316,8 @@ func (o FileFormatPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) p
 //
 //	FileFormatLines
 //	FileFormatJson
+//	FileFormatYaml
+//	FileFormatPgHba
 type FileFormatInput interface {
 	pulumi.Input
 
@@ -176,6 +350,423 @@ func (in *fileFormatPtr) ToFileFormatPtrOutput() FileFormatPtrOutput {
 
 func (in *fileFormatPtr) ToFileFormatPtrOutputWithContext(ctx context.Context) FileFormatPtrOutput {
 	return pulumi.ToOutputWithContext(ctx, in).(FileFormatPtrOutput)
+}
+
+// A kind of finding: something that a plan has to tell the user.
+type FindingKind string
+
+const (
+	// The plan takes over a foreign item.
+	FindingKindAdopt = FindingKind("adopt")
+	// It deletes an owned item, other than to make it again.
+	FindingKindDelete = FindingKind("delete")
+	// It deletes a foreign item.
+	FindingKindPurge = FindingKind("purge")
+	// It undoes an edit, a move or a delete that was made by hand to an owned item.
+	FindingKindRevert = FindingKind("revert")
+	// For a while, a request may get a verdict that neither the old list nor the new one gives it.
+	FindingKindWindow = FindingKind("window")
+	// It leaves a rule that can never match.
+	FindingKindShadow = FindingKind("shadow")
+	// A foreign item equals an owned one.
+	FindingKindDuplicate = FindingKind("duplicate")
+	// A ref or the anchor could be any of several identical items.
+	FindingKindAmbiguous = FindingKind("ambiguous")
+	// A request that was denied is allowed, or may be.
+	FindingKindOpens = FindingKind("opens")
+	// A request that was allowed is denied, or may be.
+	FindingKindCloses = FindingKind("closes")
+)
+
+func (FindingKind) ElementType() reflect.Type {
+	return reflect.TypeOf((*FindingKind)(nil)).Elem()
+}
+
+func (e FindingKind) ToFindingKindOutput() FindingKindOutput {
+	return pulumi.ToOutput(e).(FindingKindOutput)
+}
+
+func (e FindingKind) ToFindingKindOutputWithContext(ctx context.Context) FindingKindOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(FindingKindOutput)
+}
+
+func (e FindingKind) ToFindingKindPtrOutput() FindingKindPtrOutput {
+	return e.ToFindingKindPtrOutputWithContext(context.Background())
+}
+
+func (e FindingKind) ToFindingKindPtrOutputWithContext(ctx context.Context) FindingKindPtrOutput {
+	return FindingKind(e).ToFindingKindOutputWithContext(ctx).ToFindingKindPtrOutputWithContext(ctx)
+}
+
+func (e FindingKind) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e FindingKind) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e FindingKind) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e FindingKind) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type FindingKindOutput struct{ *pulumi.OutputState }
+
+func (FindingKindOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*FindingKind)(nil)).Elem()
+}
+
+func (o FindingKindOutput) ToFindingKindOutput() FindingKindOutput {
+	return o
+}
+
+func (o FindingKindOutput) ToFindingKindOutputWithContext(ctx context.Context) FindingKindOutput {
+	return o
+}
+
+func (o FindingKindOutput) ToFindingKindPtrOutput() FindingKindPtrOutput {
+	return o.ToFindingKindPtrOutputWithContext(context.Background())
+}
+
+func (o FindingKindOutput) ToFindingKindPtrOutputWithContext(ctx context.Context) FindingKindPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v FindingKind) *FindingKind {
+		return &v
+	}).(FindingKindPtrOutput)
+}
+
+func (o FindingKindOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o FindingKindOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e FindingKind) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o FindingKindOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o FindingKindOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e FindingKind) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type FindingKindPtrOutput struct{ *pulumi.OutputState }
+
+func (FindingKindPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**FindingKind)(nil)).Elem()
+}
+
+func (o FindingKindPtrOutput) ToFindingKindPtrOutput() FindingKindPtrOutput {
+	return o
+}
+
+func (o FindingKindPtrOutput) ToFindingKindPtrOutputWithContext(ctx context.Context) FindingKindPtrOutput {
+	return o
+}
+
+func (o FindingKindPtrOutput) Elem() FindingKindOutput {
+	return o.ApplyT(func(v *FindingKind) FindingKind {
+		if v != nil {
+			return *v
+		}
+		var ret FindingKind
+		return ret
+	}).(FindingKindOutput)
+}
+
+func (o FindingKindPtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o FindingKindPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *FindingKind) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// FindingKindInput is an input type that accepts values of the FindingKind enum
+// A concrete instance of `FindingKindInput` can be one of the following:
+//
+//	FindingKindAdopt
+//	FindingKindDelete
+//	FindingKindPurge
+//	FindingKindRevert
+//	FindingKindWindow
+//	FindingKindShadow
+//	FindingKindDuplicate
+//	FindingKindAmbiguous
+//	FindingKindOpens
+//	FindingKindCloses
+type FindingKindInput interface {
+	pulumi.Input
+
+	ToFindingKindOutput() FindingKindOutput
+	ToFindingKindOutputWithContext(context.Context) FindingKindOutput
+}
+
+var findingKindPtrType = reflect.TypeOf((**FindingKind)(nil)).Elem()
+
+type FindingKindPtrInput interface {
+	pulumi.Input
+
+	ToFindingKindPtrOutput() FindingKindPtrOutput
+	ToFindingKindPtrOutputWithContext(context.Context) FindingKindPtrOutput
+}
+
+type findingKindPtr string
+
+func FindingKindPtr(v string) FindingKindPtrInput {
+	return (*findingKindPtr)(&v)
+}
+
+func (*findingKindPtr) ElementType() reflect.Type {
+	return findingKindPtrType
+}
+
+func (in *findingKindPtr) ToFindingKindPtrOutput() FindingKindPtrOutput {
+	return pulumi.ToOutput(in).(FindingKindPtrOutput)
+}
+
+func (in *findingKindPtr) ToFindingKindPtrOutputWithContext(ctx context.Context) FindingKindPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(FindingKindPtrOutput)
+}
+
+// FindingKindArrayInput is an input type that accepts FindingKindArray and FindingKindArrayOutput values.
+// You can construct a concrete instance of `FindingKindArrayInput` via:
+//
+//	FindingKindArray{ FindingKindArgs{...} }
+type FindingKindArrayInput interface {
+	pulumi.Input
+
+	ToFindingKindArrayOutput() FindingKindArrayOutput
+	ToFindingKindArrayOutputWithContext(context.Context) FindingKindArrayOutput
+}
+
+type FindingKindArray []FindingKind
+
+func (FindingKindArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]FindingKind)(nil)).Elem()
+}
+
+func (i FindingKindArray) ToFindingKindArrayOutput() FindingKindArrayOutput {
+	return i.ToFindingKindArrayOutputWithContext(context.Background())
+}
+
+func (i FindingKindArray) ToFindingKindArrayOutputWithContext(ctx context.Context) FindingKindArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(FindingKindArrayOutput)
+}
+
+type FindingKindArrayOutput struct{ *pulumi.OutputState }
+
+func (FindingKindArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]FindingKind)(nil)).Elem()
+}
+
+func (o FindingKindArrayOutput) ToFindingKindArrayOutput() FindingKindArrayOutput {
+	return o
+}
+
+func (o FindingKindArrayOutput) ToFindingKindArrayOutputWithContext(ctx context.Context) FindingKindArrayOutput {
+	return o
+}
+
+func (o FindingKindArrayOutput) Index(i pulumi.IntInput) FindingKindOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) FindingKind {
+		return vs[0].([]FindingKind)[vs[1].(int)]
+	}).(FindingKindOutput)
+}
+
+// The family of an nftables table.
+type NftablesFamily string
+
+const (
+	// IPv4 packets.
+	NftablesFamilyIp = NftablesFamily("ip")
+	// IPv6 packets.
+	NftablesFamilyIp6 = NftablesFamily("ip6")
+	// IPv4 and IPv6 packets.
+	NftablesFamilyInet = NftablesFamily("inet")
+	// ARP packets.
+	NftablesFamilyArp = NftablesFamily("arp")
+	// Frames that pass a bridge.
+	NftablesFamilyBridge = NftablesFamily("bridge")
+	// Frames at one interface.
+	NftablesFamilyNetdev = NftablesFamily("netdev")
+)
+
+func (NftablesFamily) ElementType() reflect.Type {
+	return reflect.TypeOf((*NftablesFamily)(nil)).Elem()
+}
+
+func (e NftablesFamily) ToNftablesFamilyOutput() NftablesFamilyOutput {
+	return pulumi.ToOutput(e).(NftablesFamilyOutput)
+}
+
+func (e NftablesFamily) ToNftablesFamilyOutputWithContext(ctx context.Context) NftablesFamilyOutput {
+	return pulumi.ToOutputWithContext(ctx, e).(NftablesFamilyOutput)
+}
+
+func (e NftablesFamily) ToNftablesFamilyPtrOutput() NftablesFamilyPtrOutput {
+	return e.ToNftablesFamilyPtrOutputWithContext(context.Background())
+}
+
+func (e NftablesFamily) ToNftablesFamilyPtrOutputWithContext(ctx context.Context) NftablesFamilyPtrOutput {
+	return NftablesFamily(e).ToNftablesFamilyOutputWithContext(ctx).ToNftablesFamilyPtrOutputWithContext(ctx)
+}
+
+func (e NftablesFamily) ToStringOutput() pulumi.StringOutput {
+	return pulumi.ToOutput(pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e NftablesFamily) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return pulumi.ToOutputWithContext(ctx, pulumi.String(e)).(pulumi.StringOutput)
+}
+
+func (e NftablesFamily) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringPtrOutputWithContext(context.Background())
+}
+
+func (e NftablesFamily) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return pulumi.String(e).ToStringOutputWithContext(ctx).ToStringPtrOutputWithContext(ctx)
+}
+
+type NftablesFamilyOutput struct{ *pulumi.OutputState }
+
+func (NftablesFamilyOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*NftablesFamily)(nil)).Elem()
+}
+
+func (o NftablesFamilyOutput) ToNftablesFamilyOutput() NftablesFamilyOutput {
+	return o
+}
+
+func (o NftablesFamilyOutput) ToNftablesFamilyOutputWithContext(ctx context.Context) NftablesFamilyOutput {
+	return o
+}
+
+func (o NftablesFamilyOutput) ToNftablesFamilyPtrOutput() NftablesFamilyPtrOutput {
+	return o.ToNftablesFamilyPtrOutputWithContext(context.Background())
+}
+
+func (o NftablesFamilyOutput) ToNftablesFamilyPtrOutputWithContext(ctx context.Context) NftablesFamilyPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v NftablesFamily) *NftablesFamily {
+		return &v
+	}).(NftablesFamilyPtrOutput)
+}
+
+func (o NftablesFamilyOutput) ToStringOutput() pulumi.StringOutput {
+	return o.ToStringOutputWithContext(context.Background())
+}
+
+func (o NftablesFamilyOutput) ToStringOutputWithContext(ctx context.Context) pulumi.StringOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e NftablesFamily) string {
+		return string(e)
+	}).(pulumi.StringOutput)
+}
+
+func (o NftablesFamilyOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o NftablesFamilyOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e NftablesFamily) *string {
+		v := string(e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+type NftablesFamilyPtrOutput struct{ *pulumi.OutputState }
+
+func (NftablesFamilyPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**NftablesFamily)(nil)).Elem()
+}
+
+func (o NftablesFamilyPtrOutput) ToNftablesFamilyPtrOutput() NftablesFamilyPtrOutput {
+	return o
+}
+
+func (o NftablesFamilyPtrOutput) ToNftablesFamilyPtrOutputWithContext(ctx context.Context) NftablesFamilyPtrOutput {
+	return o
+}
+
+func (o NftablesFamilyPtrOutput) Elem() NftablesFamilyOutput {
+	return o.ApplyT(func(v *NftablesFamily) NftablesFamily {
+		if v != nil {
+			return *v
+		}
+		var ret NftablesFamily
+		return ret
+	}).(NftablesFamilyOutput)
+}
+
+func (o NftablesFamilyPtrOutput) ToStringPtrOutput() pulumi.StringPtrOutput {
+	return o.ToStringPtrOutputWithContext(context.Background())
+}
+
+func (o NftablesFamilyPtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.StringPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, e *NftablesFamily) *string {
+		if e == nil {
+			return nil
+		}
+		v := string(*e)
+		return &v
+	}).(pulumi.StringPtrOutput)
+}
+
+// NftablesFamilyInput is an input type that accepts values of the NftablesFamily enum
+// A concrete instance of `NftablesFamilyInput` can be one of the following:
+//
+//	NftablesFamilyIp
+//	NftablesFamilyIp6
+//	NftablesFamilyInet
+//	NftablesFamilyArp
+//	NftablesFamilyBridge
+//	NftablesFamilyNetdev
+type NftablesFamilyInput interface {
+	pulumi.Input
+
+	ToNftablesFamilyOutput() NftablesFamilyOutput
+	ToNftablesFamilyOutputWithContext(context.Context) NftablesFamilyOutput
+}
+
+var nftablesFamilyPtrType = reflect.TypeOf((**NftablesFamily)(nil)).Elem()
+
+type NftablesFamilyPtrInput interface {
+	pulumi.Input
+
+	ToNftablesFamilyPtrOutput() NftablesFamilyPtrOutput
+	ToNftablesFamilyPtrOutputWithContext(context.Context) NftablesFamilyPtrOutput
+}
+
+type nftablesFamilyPtr string
+
+func NftablesFamilyPtr(v string) NftablesFamilyPtrInput {
+	return (*nftablesFamilyPtr)(&v)
+}
+
+func (*nftablesFamilyPtr) ElementType() reflect.Type {
+	return nftablesFamilyPtrType
+}
+
+func (in *nftablesFamilyPtr) ToNftablesFamilyPtrOutput() NftablesFamilyPtrOutput {
+	return pulumi.ToOutput(in).(NftablesFamilyPtrOutput)
+}
+
+func (in *nftablesFamilyPtr) ToNftablesFamilyPtrOutputWithContext(ctx context.Context) NftablesFamilyPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, in).(NftablesFamilyPtrOutput)
 }
 
 // Whether order is kept.
@@ -1214,8 +1805,15 @@ func (in *safetyPtr) ToSafetyPtrOutputWithContext(ctx context.Context) SafetyPtr
 }
 
 func init() {
+	pulumi.RegisterInputType(reflect.TypeOf((*FallbackInput)(nil)).Elem(), Fallback("allow"))
+	pulumi.RegisterInputType(reflect.TypeOf((*FallbackPtrInput)(nil)).Elem(), Fallback("allow"))
 	pulumi.RegisterInputType(reflect.TypeOf((*FileFormatInput)(nil)).Elem(), FileFormat("lines"))
 	pulumi.RegisterInputType(reflect.TypeOf((*FileFormatPtrInput)(nil)).Elem(), FileFormat("lines"))
+	pulumi.RegisterInputType(reflect.TypeOf((*FindingKindInput)(nil)).Elem(), FindingKind("adopt"))
+	pulumi.RegisterInputType(reflect.TypeOf((*FindingKindPtrInput)(nil)).Elem(), FindingKind("adopt"))
+	pulumi.RegisterInputType(reflect.TypeOf((*FindingKindArrayInput)(nil)).Elem(), FindingKindArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*NftablesFamilyInput)(nil)).Elem(), NftablesFamily("ip"))
+	pulumi.RegisterInputType(reflect.TypeOf((*NftablesFamilyPtrInput)(nil)).Elem(), NftablesFamily("ip"))
 	pulumi.RegisterInputType(reflect.TypeOf((*OrderInput)(nil)).Elem(), Order("enforce"))
 	pulumi.RegisterInputType(reflect.TypeOf((*OrderPtrInput)(nil)).Elem(), Order("enforce"))
 	pulumi.RegisterInputType(reflect.TypeOf((*PositionInput)(nil)).Elem(), Position("anywhere"))
@@ -1228,8 +1826,15 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*RestPagingStylePtrInput)(nil)).Elem(), RestPagingStyle("link"))
 	pulumi.RegisterInputType(reflect.TypeOf((*SafetyInput)(nil)).Elem(), Safety("warn"))
 	pulumi.RegisterInputType(reflect.TypeOf((*SafetyPtrInput)(nil)).Elem(), Safety("warn"))
+	pulumi.RegisterOutputType(FallbackOutput{})
+	pulumi.RegisterOutputType(FallbackPtrOutput{})
 	pulumi.RegisterOutputType(FileFormatOutput{})
 	pulumi.RegisterOutputType(FileFormatPtrOutput{})
+	pulumi.RegisterOutputType(FindingKindOutput{})
+	pulumi.RegisterOutputType(FindingKindPtrOutput{})
+	pulumi.RegisterOutputType(FindingKindArrayOutput{})
+	pulumi.RegisterOutputType(NftablesFamilyOutput{})
+	pulumi.RegisterOutputType(NftablesFamilyPtrOutput{})
 	pulumi.RegisterOutputType(OrderOutput{})
 	pulumi.RegisterOutputType(OrderPtrOutput{})
 	pulumi.RegisterOutputType(PositionOutput{})

@@ -244,16 +244,309 @@ func (o EntryArrayOutput) Index(i pulumi.IntInput) EntryOutput {
 	}).(EntryOutput)
 }
 
-// A list in a local file. Foreign content stays byte for byte.
+// A verdict that every request which fits must get.
+type Expectation struct {
+	// What messages call it.
+	Name *string `pulumi:"name"`
+	// The fields of the requests, such as `{src: 10.0.9.0/24}`. Each holds a value, a range or a list, and one that is left out means all its values.
+	Request map[string]interface{} `pulumi:"request"`
+	// `allow`, `deny`, or the target's own word.
+	Verdict string `pulumi:"verdict"`
+}
+
+// ExpectationInput is an input type that accepts ExpectationArgs and ExpectationOutput values.
+// You can construct a concrete instance of `ExpectationInput` via:
+//
+//	ExpectationArgs{...}
+type ExpectationInput interface {
+	pulumi.Input
+
+	ToExpectationOutput() ExpectationOutput
+	ToExpectationOutputWithContext(context.Context) ExpectationOutput
+}
+
+// A verdict that every request which fits must get.
+type ExpectationArgs struct {
+	// What messages call it.
+	Name pulumi.StringPtrInput `pulumi:"name"`
+	// The fields of the requests, such as `{src: 10.0.9.0/24}`. Each holds a value, a range or a list, and one that is left out means all its values.
+	Request pulumi.MapInput `pulumi:"request"`
+	// `allow`, `deny`, or the target's own word.
+	Verdict pulumi.StringInput `pulumi:"verdict"`
+}
+
+func (ExpectationArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Expectation)(nil)).Elem()
+}
+
+func (i ExpectationArgs) ToExpectationOutput() ExpectationOutput {
+	return i.ToExpectationOutputWithContext(context.Background())
+}
+
+func (i ExpectationArgs) ToExpectationOutputWithContext(ctx context.Context) ExpectationOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ExpectationOutput)
+}
+
+// ExpectationArrayInput is an input type that accepts ExpectationArray and ExpectationArrayOutput values.
+// You can construct a concrete instance of `ExpectationArrayInput` via:
+//
+//	ExpectationArray{ ExpectationArgs{...} }
+type ExpectationArrayInput interface {
+	pulumi.Input
+
+	ToExpectationArrayOutput() ExpectationArrayOutput
+	ToExpectationArrayOutputWithContext(context.Context) ExpectationArrayOutput
+}
+
+type ExpectationArray []ExpectationInput
+
+func (ExpectationArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]Expectation)(nil)).Elem()
+}
+
+func (i ExpectationArray) ToExpectationArrayOutput() ExpectationArrayOutput {
+	return i.ToExpectationArrayOutputWithContext(context.Background())
+}
+
+func (i ExpectationArray) ToExpectationArrayOutputWithContext(ctx context.Context) ExpectationArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(ExpectationArrayOutput)
+}
+
+// A verdict that every request which fits must get.
+type ExpectationOutput struct{ *pulumi.OutputState }
+
+func (ExpectationOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Expectation)(nil)).Elem()
+}
+
+func (o ExpectationOutput) ToExpectationOutput() ExpectationOutput {
+	return o
+}
+
+func (o ExpectationOutput) ToExpectationOutputWithContext(ctx context.Context) ExpectationOutput {
+	return o
+}
+
+// What messages call it.
+func (o ExpectationOutput) Name() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Expectation) *string { return v.Name }).(pulumi.StringPtrOutput)
+}
+
+// The fields of the requests, such as `{src: 10.0.9.0/24}`. Each holds a value, a range or a list, and one that is left out means all its values.
+func (o ExpectationOutput) Request() pulumi.MapOutput {
+	return o.ApplyT(func(v Expectation) map[string]interface{} { return v.Request }).(pulumi.MapOutput)
+}
+
+// `allow`, `deny`, or the target's own word.
+func (o ExpectationOutput) Verdict() pulumi.StringOutput {
+	return o.ApplyT(func(v Expectation) string { return v.Verdict }).(pulumi.StringOutput)
+}
+
+type ExpectationArrayOutput struct{ *pulumi.OutputState }
+
+func (ExpectationArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]Expectation)(nil)).Elem()
+}
+
+func (o ExpectationArrayOutput) ToExpectationArrayOutput() ExpectationArrayOutput {
+	return o
+}
+
+func (o ExpectationArrayOutput) ToExpectationArrayOutputWithContext(ctx context.Context) ExpectationArrayOutput {
+	return o
+}
+
+func (o ExpectationArrayOutput) Index(i pulumi.IntInput) ExpectationOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) Expectation {
+		return vs[0].([]Expectation)[vs[1].(int)]
+	}).(ExpectationOutput)
+}
+
+// The two lines that enclose a list in a file.
+type FileMarkers struct {
+	// The line above the list, such as `# BEGIN admins`. The file may have it only once.
+	Begin string `pulumi:"begin"`
+	// The line below the list. The first such line after `begin` counts.
+	End string `pulumi:"end"`
+}
+
+// FileMarkersInput is an input type that accepts FileMarkersArgs and FileMarkersOutput values.
+// You can construct a concrete instance of `FileMarkersInput` via:
+//
+//	FileMarkersArgs{...}
+type FileMarkersInput interface {
+	pulumi.Input
+
+	ToFileMarkersOutput() FileMarkersOutput
+	ToFileMarkersOutputWithContext(context.Context) FileMarkersOutput
+}
+
+// The two lines that enclose a list in a file.
+type FileMarkersArgs struct {
+	// The line above the list, such as `# BEGIN admins`. The file may have it only once.
+	Begin pulumi.StringInput `pulumi:"begin"`
+	// The line below the list. The first such line after `begin` counts.
+	End pulumi.StringInput `pulumi:"end"`
+}
+
+func (FileMarkersArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*FileMarkers)(nil)).Elem()
+}
+
+func (i FileMarkersArgs) ToFileMarkersOutput() FileMarkersOutput {
+	return i.ToFileMarkersOutputWithContext(context.Background())
+}
+
+func (i FileMarkersArgs) ToFileMarkersOutputWithContext(ctx context.Context) FileMarkersOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(FileMarkersOutput)
+}
+
+func (i FileMarkersArgs) ToFileMarkersPtrOutput() FileMarkersPtrOutput {
+	return i.ToFileMarkersPtrOutputWithContext(context.Background())
+}
+
+func (i FileMarkersArgs) ToFileMarkersPtrOutputWithContext(ctx context.Context) FileMarkersPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(FileMarkersOutput).ToFileMarkersPtrOutputWithContext(ctx)
+}
+
+// FileMarkersPtrInput is an input type that accepts FileMarkersArgs, FileMarkersPtr and FileMarkersPtrOutput values.
+// You can construct a concrete instance of `FileMarkersPtrInput` via:
+//
+//	        FileMarkersArgs{...}
+//
+//	or:
+//
+//	        nil
+type FileMarkersPtrInput interface {
+	pulumi.Input
+
+	ToFileMarkersPtrOutput() FileMarkersPtrOutput
+	ToFileMarkersPtrOutputWithContext(context.Context) FileMarkersPtrOutput
+}
+
+type fileMarkersPtrType FileMarkersArgs
+
+func FileMarkersPtr(v *FileMarkersArgs) FileMarkersPtrInput {
+	return (*fileMarkersPtrType)(v)
+}
+
+func (*fileMarkersPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**FileMarkers)(nil)).Elem()
+}
+
+func (i *fileMarkersPtrType) ToFileMarkersPtrOutput() FileMarkersPtrOutput {
+	return i.ToFileMarkersPtrOutputWithContext(context.Background())
+}
+
+func (i *fileMarkersPtrType) ToFileMarkersPtrOutputWithContext(ctx context.Context) FileMarkersPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(FileMarkersPtrOutput)
+}
+
+// The two lines that enclose a list in a file.
+type FileMarkersOutput struct{ *pulumi.OutputState }
+
+func (FileMarkersOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*FileMarkers)(nil)).Elem()
+}
+
+func (o FileMarkersOutput) ToFileMarkersOutput() FileMarkersOutput {
+	return o
+}
+
+func (o FileMarkersOutput) ToFileMarkersOutputWithContext(ctx context.Context) FileMarkersOutput {
+	return o
+}
+
+func (o FileMarkersOutput) ToFileMarkersPtrOutput() FileMarkersPtrOutput {
+	return o.ToFileMarkersPtrOutputWithContext(context.Background())
+}
+
+func (o FileMarkersOutput) ToFileMarkersPtrOutputWithContext(ctx context.Context) FileMarkersPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v FileMarkers) *FileMarkers {
+		return &v
+	}).(FileMarkersPtrOutput)
+}
+
+// The line above the list, such as `# BEGIN admins`. The file may have it only once.
+func (o FileMarkersOutput) Begin() pulumi.StringOutput {
+	return o.ApplyT(func(v FileMarkers) string { return v.Begin }).(pulumi.StringOutput)
+}
+
+// The line below the list. The first such line after `begin` counts.
+func (o FileMarkersOutput) End() pulumi.StringOutput {
+	return o.ApplyT(func(v FileMarkers) string { return v.End }).(pulumi.StringOutput)
+}
+
+type FileMarkersPtrOutput struct{ *pulumi.OutputState }
+
+func (FileMarkersPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**FileMarkers)(nil)).Elem()
+}
+
+func (o FileMarkersPtrOutput) ToFileMarkersPtrOutput() FileMarkersPtrOutput {
+	return o
+}
+
+func (o FileMarkersPtrOutput) ToFileMarkersPtrOutputWithContext(ctx context.Context) FileMarkersPtrOutput {
+	return o
+}
+
+func (o FileMarkersPtrOutput) Elem() FileMarkersOutput {
+	return o.ApplyT(func(v *FileMarkers) FileMarkers {
+		if v != nil {
+			return *v
+		}
+		var ret FileMarkers
+		return ret
+	}).(FileMarkersOutput)
+}
+
+// The line above the list, such as `# BEGIN admins`. The file may have it only once.
+func (o FileMarkersPtrOutput) Begin() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *FileMarkers) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Begin
+	}).(pulumi.StringPtrOutput)
+}
+
+// The line below the list. The first such line after `begin` counts.
+func (o FileMarkersPtrOutput) End() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *FileMarkers) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.End
+	}).(pulumi.StringPtrOutput)
+}
+
+// A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
 type FileTarget struct {
+	// With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+	Between *FileMarkers `pulumi:"between"`
+	// With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+	Document *int `pulumi:"document"`
+	// With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+	FirstMatch *RestFirstMatch `pulumi:"firstMatch"`
 	// How the file holds the list. Default: `lines`.
 	Format *FileFormat `pulumi:"format"`
-	// With `json`: the field that names an element. Default: the whole content is the name.
+	// The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+	Mode *string `pulumi:"mode"`
+	// With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
 	NameField *string `pulumi:"nameField"`
-	// The file, relative to the program's folder. It is made if it is missing.
+	// The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
 	Path string `pulumi:"path"`
-	// With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+	// With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
 	Pointer *string `pulumi:"pointer"`
+	// A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+	Reload []string `pulumi:"reload"`
+	// With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+	Scalars *bool `pulumi:"scalars"`
+	// The host that has the file and runs both commands. Default: this machine.
+	Ssh *Ssh `pulumi:"ssh"`
+	// A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+	Validate []string `pulumi:"validate"`
 }
 
 // FileTargetInput is an input type that accepts FileTargetArgs and FileTargetOutput values.
@@ -267,16 +560,32 @@ type FileTargetInput interface {
 	ToFileTargetOutputWithContext(context.Context) FileTargetOutput
 }
 
-// A list in a local file. Foreign content stays byte for byte.
+// A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
 type FileTargetArgs struct {
+	// With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+	Between FileMarkersPtrInput `pulumi:"between"`
+	// With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+	Document pulumi.IntPtrInput `pulumi:"document"`
+	// With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+	FirstMatch RestFirstMatchPtrInput `pulumi:"firstMatch"`
 	// How the file holds the list. Default: `lines`.
 	Format FileFormatPtrInput `pulumi:"format"`
-	// With `json`: the field that names an element. Default: the whole content is the name.
+	// The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+	Mode pulumi.StringPtrInput `pulumi:"mode"`
+	// With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
 	NameField pulumi.StringPtrInput `pulumi:"nameField"`
-	// The file, relative to the program's folder. It is made if it is missing.
+	// The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
 	Path pulumi.StringInput `pulumi:"path"`
-	// With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+	// With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
 	Pointer pulumi.StringPtrInput `pulumi:"pointer"`
+	// A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+	Reload pulumi.StringArrayInput `pulumi:"reload"`
+	// With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+	Scalars pulumi.BoolPtrInput `pulumi:"scalars"`
+	// The host that has the file and runs both commands. Default: this machine.
+	Ssh SshPtrInput `pulumi:"ssh"`
+	// A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+	Validate pulumi.StringArrayInput `pulumi:"validate"`
 }
 
 func (FileTargetArgs) ElementType() reflect.Type {
@@ -332,7 +641,7 @@ func (i *fileTargetPtrType) ToFileTargetPtrOutputWithContext(ctx context.Context
 	return pulumi.ToOutputWithContext(ctx, i).(FileTargetPtrOutput)
 }
 
-// A list in a local file. Foreign content stays byte for byte.
+// A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
 type FileTargetOutput struct{ *pulumi.OutputState }
 
 func (FileTargetOutput) ElementType() reflect.Type {
@@ -357,24 +666,64 @@ func (o FileTargetOutput) ToFileTargetPtrOutputWithContext(ctx context.Context) 
 	}).(FileTargetPtrOutput)
 }
 
+// With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+func (o FileTargetOutput) Between() FileMarkersPtrOutput {
+	return o.ApplyT(func(v FileTarget) *FileMarkers { return v.Between }).(FileMarkersPtrOutput)
+}
+
+// With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+func (o FileTargetOutput) Document() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v FileTarget) *int { return v.Document }).(pulumi.IntPtrOutput)
+}
+
+// With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+func (o FileTargetOutput) FirstMatch() RestFirstMatchPtrOutput {
+	return o.ApplyT(func(v FileTarget) *RestFirstMatch { return v.FirstMatch }).(RestFirstMatchPtrOutput)
+}
+
 // How the file holds the list. Default: `lines`.
 func (o FileTargetOutput) Format() FileFormatPtrOutput {
 	return o.ApplyT(func(v FileTarget) *FileFormat { return v.Format }).(FileFormatPtrOutput)
 }
 
-// With `json`: the field that names an element. Default: the whole content is the name.
+// The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+func (o FileTargetOutput) Mode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v FileTarget) *string { return v.Mode }).(pulumi.StringPtrOutput)
+}
+
+// With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
 func (o FileTargetOutput) NameField() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v FileTarget) *string { return v.NameField }).(pulumi.StringPtrOutput)
 }
 
-// The file, relative to the program's folder. It is made if it is missing.
+// The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
 func (o FileTargetOutput) Path() pulumi.StringOutput {
 	return o.ApplyT(func(v FileTarget) string { return v.Path }).(pulumi.StringOutput)
 }
 
-// With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+// With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
 func (o FileTargetOutput) Pointer() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v FileTarget) *string { return v.Pointer }).(pulumi.StringPtrOutput)
+}
+
+// A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+func (o FileTargetOutput) Reload() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v FileTarget) []string { return v.Reload }).(pulumi.StringArrayOutput)
+}
+
+// With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+func (o FileTargetOutput) Scalars() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v FileTarget) *bool { return v.Scalars }).(pulumi.BoolPtrOutput)
+}
+
+// The host that has the file and runs both commands. Default: this machine.
+func (o FileTargetOutput) Ssh() SshPtrOutput {
+	return o.ApplyT(func(v FileTarget) *Ssh { return v.Ssh }).(SshPtrOutput)
+}
+
+// A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+func (o FileTargetOutput) Validate() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v FileTarget) []string { return v.Validate }).(pulumi.StringArrayOutput)
 }
 
 type FileTargetPtrOutput struct{ *pulumi.OutputState }
@@ -401,6 +750,36 @@ func (o FileTargetPtrOutput) Elem() FileTargetOutput {
 	}).(FileTargetOutput)
 }
 
+// With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+func (o FileTargetPtrOutput) Between() FileMarkersPtrOutput {
+	return o.ApplyT(func(v *FileTarget) *FileMarkers {
+		if v == nil {
+			return nil
+		}
+		return v.Between
+	}).(FileMarkersPtrOutput)
+}
+
+// With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+func (o FileTargetPtrOutput) Document() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *FileTarget) *int {
+		if v == nil {
+			return nil
+		}
+		return v.Document
+	}).(pulumi.IntPtrOutput)
+}
+
+// With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+func (o FileTargetPtrOutput) FirstMatch() RestFirstMatchPtrOutput {
+	return o.ApplyT(func(v *FileTarget) *RestFirstMatch {
+		if v == nil {
+			return nil
+		}
+		return v.FirstMatch
+	}).(RestFirstMatchPtrOutput)
+}
+
 // How the file holds the list. Default: `lines`.
 func (o FileTargetPtrOutput) Format() FileFormatPtrOutput {
 	return o.ApplyT(func(v *FileTarget) *FileFormat {
@@ -411,7 +790,17 @@ func (o FileTargetPtrOutput) Format() FileFormatPtrOutput {
 	}).(FileFormatPtrOutput)
 }
 
-// With `json`: the field that names an element. Default: the whole content is the name.
+// The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+func (o FileTargetPtrOutput) Mode() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *FileTarget) *string {
+		if v == nil {
+			return nil
+		}
+		return v.Mode
+	}).(pulumi.StringPtrOutput)
+}
+
+// With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
 func (o FileTargetPtrOutput) NameField() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *FileTarget) *string {
 		if v == nil {
@@ -421,7 +810,7 @@ func (o FileTargetPtrOutput) NameField() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The file, relative to the program's folder. It is made if it is missing.
+// The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
 func (o FileTargetPtrOutput) Path() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *FileTarget) *string {
 		if v == nil {
@@ -431,7 +820,7 @@ func (o FileTargetPtrOutput) Path() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+// With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
 func (o FileTargetPtrOutput) Pointer() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *FileTarget) *string {
 		if v == nil {
@@ -439,6 +828,46 @@ func (o FileTargetPtrOutput) Pointer() pulumi.StringPtrOutput {
 		}
 		return v.Pointer
 	}).(pulumi.StringPtrOutput)
+}
+
+// A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+func (o FileTargetPtrOutput) Reload() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *FileTarget) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Reload
+	}).(pulumi.StringArrayOutput)
+}
+
+// With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+func (o FileTargetPtrOutput) Scalars() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *FileTarget) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Scalars
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The host that has the file and runs both commands. Default: this machine.
+func (o FileTargetPtrOutput) Ssh() SshPtrOutput {
+	return o.ApplyT(func(v *FileTarget) *Ssh {
+		if v == nil {
+			return nil
+		}
+		return v.Ssh
+	}).(SshPtrOutput)
+}
+
+// A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+func (o FileTargetPtrOutput) Validate() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *FileTarget) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Validate
+	}).(pulumi.StringArrayOutput)
 }
 
 // An ordered FortiOS table. A value has the fields of a row; member lists may be written as `["all"]`.
@@ -785,6 +1214,222 @@ func (o LiveItemArrayOutput) Index(i pulumi.IntInput) LiveItemOutput {
 	}).(LiveItemOutput)
 }
 
+// The rules of one existing chain, in the kernel. A value is `{rule, comment?}`, where `rule` is in nft's own syntax.
+type NftablesTarget struct {
+	// Allows a change that would shut out a new SSH connection like the provider's own.
+	AllowLockout *bool `pulumi:"allowLockout"`
+	// The chain's name, such as `input`.
+	Chain string `pulumi:"chain"`
+	// The table's family.
+	Family NftablesFamily `pulumi:"family"`
+	// The host that has the chain. Default: this machine.
+	Ssh *Ssh `pulumi:"ssh"`
+	// The table's name, such as `filter`.
+	Table string `pulumi:"table"`
+}
+
+// NftablesTargetInput is an input type that accepts NftablesTargetArgs and NftablesTargetOutput values.
+// You can construct a concrete instance of `NftablesTargetInput` via:
+//
+//	NftablesTargetArgs{...}
+type NftablesTargetInput interface {
+	pulumi.Input
+
+	ToNftablesTargetOutput() NftablesTargetOutput
+	ToNftablesTargetOutputWithContext(context.Context) NftablesTargetOutput
+}
+
+// The rules of one existing chain, in the kernel. A value is `{rule, comment?}`, where `rule` is in nft's own syntax.
+type NftablesTargetArgs struct {
+	// Allows a change that would shut out a new SSH connection like the provider's own.
+	AllowLockout pulumi.BoolPtrInput `pulumi:"allowLockout"`
+	// The chain's name, such as `input`.
+	Chain pulumi.StringInput `pulumi:"chain"`
+	// The table's family.
+	Family NftablesFamilyInput `pulumi:"family"`
+	// The host that has the chain. Default: this machine.
+	Ssh SshPtrInput `pulumi:"ssh"`
+	// The table's name, such as `filter`.
+	Table pulumi.StringInput `pulumi:"table"`
+}
+
+func (NftablesTargetArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*NftablesTarget)(nil)).Elem()
+}
+
+func (i NftablesTargetArgs) ToNftablesTargetOutput() NftablesTargetOutput {
+	return i.ToNftablesTargetOutputWithContext(context.Background())
+}
+
+func (i NftablesTargetArgs) ToNftablesTargetOutputWithContext(ctx context.Context) NftablesTargetOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(NftablesTargetOutput)
+}
+
+func (i NftablesTargetArgs) ToNftablesTargetPtrOutput() NftablesTargetPtrOutput {
+	return i.ToNftablesTargetPtrOutputWithContext(context.Background())
+}
+
+func (i NftablesTargetArgs) ToNftablesTargetPtrOutputWithContext(ctx context.Context) NftablesTargetPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(NftablesTargetOutput).ToNftablesTargetPtrOutputWithContext(ctx)
+}
+
+// NftablesTargetPtrInput is an input type that accepts NftablesTargetArgs, NftablesTargetPtr and NftablesTargetPtrOutput values.
+// You can construct a concrete instance of `NftablesTargetPtrInput` via:
+//
+//	        NftablesTargetArgs{...}
+//
+//	or:
+//
+//	        nil
+type NftablesTargetPtrInput interface {
+	pulumi.Input
+
+	ToNftablesTargetPtrOutput() NftablesTargetPtrOutput
+	ToNftablesTargetPtrOutputWithContext(context.Context) NftablesTargetPtrOutput
+}
+
+type nftablesTargetPtrType NftablesTargetArgs
+
+func NftablesTargetPtr(v *NftablesTargetArgs) NftablesTargetPtrInput {
+	return (*nftablesTargetPtrType)(v)
+}
+
+func (*nftablesTargetPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**NftablesTarget)(nil)).Elem()
+}
+
+func (i *nftablesTargetPtrType) ToNftablesTargetPtrOutput() NftablesTargetPtrOutput {
+	return i.ToNftablesTargetPtrOutputWithContext(context.Background())
+}
+
+func (i *nftablesTargetPtrType) ToNftablesTargetPtrOutputWithContext(ctx context.Context) NftablesTargetPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(NftablesTargetPtrOutput)
+}
+
+// The rules of one existing chain, in the kernel. A value is `{rule, comment?}`, where `rule` is in nft's own syntax.
+type NftablesTargetOutput struct{ *pulumi.OutputState }
+
+func (NftablesTargetOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*NftablesTarget)(nil)).Elem()
+}
+
+func (o NftablesTargetOutput) ToNftablesTargetOutput() NftablesTargetOutput {
+	return o
+}
+
+func (o NftablesTargetOutput) ToNftablesTargetOutputWithContext(ctx context.Context) NftablesTargetOutput {
+	return o
+}
+
+func (o NftablesTargetOutput) ToNftablesTargetPtrOutput() NftablesTargetPtrOutput {
+	return o.ToNftablesTargetPtrOutputWithContext(context.Background())
+}
+
+func (o NftablesTargetOutput) ToNftablesTargetPtrOutputWithContext(ctx context.Context) NftablesTargetPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v NftablesTarget) *NftablesTarget {
+		return &v
+	}).(NftablesTargetPtrOutput)
+}
+
+// Allows a change that would shut out a new SSH connection like the provider's own.
+func (o NftablesTargetOutput) AllowLockout() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v NftablesTarget) *bool { return v.AllowLockout }).(pulumi.BoolPtrOutput)
+}
+
+// The chain's name, such as `input`.
+func (o NftablesTargetOutput) Chain() pulumi.StringOutput {
+	return o.ApplyT(func(v NftablesTarget) string { return v.Chain }).(pulumi.StringOutput)
+}
+
+// The table's family.
+func (o NftablesTargetOutput) Family() NftablesFamilyOutput {
+	return o.ApplyT(func(v NftablesTarget) NftablesFamily { return v.Family }).(NftablesFamilyOutput)
+}
+
+// The host that has the chain. Default: this machine.
+func (o NftablesTargetOutput) Ssh() SshPtrOutput {
+	return o.ApplyT(func(v NftablesTarget) *Ssh { return v.Ssh }).(SshPtrOutput)
+}
+
+// The table's name, such as `filter`.
+func (o NftablesTargetOutput) Table() pulumi.StringOutput {
+	return o.ApplyT(func(v NftablesTarget) string { return v.Table }).(pulumi.StringOutput)
+}
+
+type NftablesTargetPtrOutput struct{ *pulumi.OutputState }
+
+func (NftablesTargetPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**NftablesTarget)(nil)).Elem()
+}
+
+func (o NftablesTargetPtrOutput) ToNftablesTargetPtrOutput() NftablesTargetPtrOutput {
+	return o
+}
+
+func (o NftablesTargetPtrOutput) ToNftablesTargetPtrOutputWithContext(ctx context.Context) NftablesTargetPtrOutput {
+	return o
+}
+
+func (o NftablesTargetPtrOutput) Elem() NftablesTargetOutput {
+	return o.ApplyT(func(v *NftablesTarget) NftablesTarget {
+		if v != nil {
+			return *v
+		}
+		var ret NftablesTarget
+		return ret
+	}).(NftablesTargetOutput)
+}
+
+// Allows a change that would shut out a new SSH connection like the provider's own.
+func (o NftablesTargetPtrOutput) AllowLockout() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *NftablesTarget) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.AllowLockout
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The chain's name, such as `input`.
+func (o NftablesTargetPtrOutput) Chain() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *NftablesTarget) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Chain
+	}).(pulumi.StringPtrOutput)
+}
+
+// The table's family.
+func (o NftablesTargetPtrOutput) Family() NftablesFamilyPtrOutput {
+	return o.ApplyT(func(v *NftablesTarget) *NftablesFamily {
+		if v == nil {
+			return nil
+		}
+		return &v.Family
+	}).(NftablesFamilyPtrOutput)
+}
+
+// The host that has the chain. Default: this machine.
+func (o NftablesTargetPtrOutput) Ssh() SshPtrOutput {
+	return o.ApplyT(func(v *NftablesTarget) *Ssh {
+		if v == nil {
+			return nil
+		}
+		return v.Ssh
+	}).(SshPtrOutput)
+}
+
+// The table's name, such as `filter`.
+func (o NftablesTargetPtrOutput) Table() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *NftablesTarget) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Table
+	}).(pulumi.StringPtrOutput)
+}
+
 // The account's user mappings. A value is `{name, conditions, actions, match?, enabled?}`.
 type OneloginTarget struct {
 }
@@ -1084,10 +1729,12 @@ func (o PlacementPtrOutput) Position() PositionPtrOutput {
 	}).(PositionPtrOutput)
 }
 
-// An item of the live list: either `name` or `id`.
+// An item of the live list: give one of `name`, `id` and `match`.
 type Ref struct {
 	// Its id in the remote system.
 	Id *string `pulumi:"id"`
+	// Fields that its value must have. Nested objects may hold more.
+	Match map[string]interface{} `pulumi:"match"`
 	// Its name, also if that looks like a number.
 	Name *string `pulumi:"name"`
 }
@@ -1103,10 +1750,12 @@ type RefInput interface {
 	ToRefOutputWithContext(context.Context) RefOutput
 }
 
-// An item of the live list: either `name` or `id`.
+// An item of the live list: give one of `name`, `id` and `match`.
 type RefArgs struct {
 	// Its id in the remote system.
 	Id pulumi.StringPtrInput `pulumi:"id"`
+	// Fields that its value must have. Nested objects may hold more.
+	Match pulumi.MapInput `pulumi:"match"`
 	// Its name, also if that looks like a number.
 	Name pulumi.StringPtrInput `pulumi:"name"`
 }
@@ -1164,7 +1813,7 @@ func (i *refPtrType) ToRefPtrOutputWithContext(ctx context.Context) RefPtrOutput
 	return pulumi.ToOutputWithContext(ctx, i).(RefPtrOutput)
 }
 
-// An item of the live list: either `name` or `id`.
+// An item of the live list: give one of `name`, `id` and `match`.
 type RefOutput struct{ *pulumi.OutputState }
 
 func (RefOutput) ElementType() reflect.Type {
@@ -1192,6 +1841,11 @@ func (o RefOutput) ToRefPtrOutputWithContext(ctx context.Context) RefPtrOutput {
 // Its id in the remote system.
 func (o RefOutput) Id() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v Ref) *string { return v.Id }).(pulumi.StringPtrOutput)
+}
+
+// Fields that its value must have. Nested objects may hold more.
+func (o RefOutput) Match() pulumi.MapOutput {
+	return o.ApplyT(func(v Ref) map[string]interface{} { return v.Match }).(pulumi.MapOutput)
 }
 
 // Its name, also if that looks like a number.
@@ -1233,6 +1887,16 @@ func (o RefPtrOutput) Id() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
+// Fields that its value must have. Nested objects may hold more.
+func (o RefPtrOutput) Match() pulumi.MapOutput {
+	return o.ApplyT(func(v *Ref) map[string]interface{} {
+		if v == nil {
+			return nil
+		}
+		return v.Match
+	}).(pulumi.MapOutput)
+}
+
 // Its name, also if that looks like a number.
 func (o RefPtrOutput) Name() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *Ref) *string {
@@ -1243,10 +1907,16 @@ func (o RefPtrOutput) Name() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// What the items of a first-match list mean. Any two are taken to overlap.
+// What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
 type RestFirstMatch struct {
+	// The values of `verdictField` that allow a request. All others deny it.
+	Allows []string `pulumi:"allows"`
 	// Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
 	CommentFields []string `pulumi:"commentFields"`
+	// Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+	Conditions map[string]string `pulumi:"conditions"`
+	// What becomes of a request that no item matches. If it is left out, that is not known.
+	Fallback *Fallback `pulumi:"fallback"`
 	// The field that says what happens on a match, such as `action`.
 	VerdictField string `pulumi:"verdictField"`
 }
@@ -1262,10 +1932,16 @@ type RestFirstMatchInput interface {
 	ToRestFirstMatchOutputWithContext(context.Context) RestFirstMatchOutput
 }
 
-// What the items of a first-match list mean. Any two are taken to overlap.
+// What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
 type RestFirstMatchArgs struct {
+	// The values of `verdictField` that allow a request. All others deny it.
+	Allows pulumi.StringArrayInput `pulumi:"allows"`
 	// Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
 	CommentFields pulumi.StringArrayInput `pulumi:"commentFields"`
+	// Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+	Conditions pulumi.StringMapInput `pulumi:"conditions"`
+	// What becomes of a request that no item matches. If it is left out, that is not known.
+	Fallback FallbackPtrInput `pulumi:"fallback"`
 	// The field that says what happens on a match, such as `action`.
 	VerdictField pulumi.StringInput `pulumi:"verdictField"`
 }
@@ -1323,7 +1999,7 @@ func (i *restFirstMatchPtrType) ToRestFirstMatchPtrOutputWithContext(ctx context
 	return pulumi.ToOutputWithContext(ctx, i).(RestFirstMatchPtrOutput)
 }
 
-// What the items of a first-match list mean. Any two are taken to overlap.
+// What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
 type RestFirstMatchOutput struct{ *pulumi.OutputState }
 
 func (RestFirstMatchOutput) ElementType() reflect.Type {
@@ -1348,9 +2024,24 @@ func (o RestFirstMatchOutput) ToRestFirstMatchPtrOutputWithContext(ctx context.C
 	}).(RestFirstMatchPtrOutput)
 }
 
+// The values of `verdictField` that allow a request. All others deny it.
+func (o RestFirstMatchOutput) Allows() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v RestFirstMatch) []string { return v.Allows }).(pulumi.StringArrayOutput)
+}
+
 // Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
 func (o RestFirstMatchOutput) CommentFields() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v RestFirstMatch) []string { return v.CommentFields }).(pulumi.StringArrayOutput)
+}
+
+// Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+func (o RestFirstMatchOutput) Conditions() pulumi.StringMapOutput {
+	return o.ApplyT(func(v RestFirstMatch) map[string]string { return v.Conditions }).(pulumi.StringMapOutput)
+}
+
+// What becomes of a request that no item matches. If it is left out, that is not known.
+func (o RestFirstMatchOutput) Fallback() FallbackPtrOutput {
+	return o.ApplyT(func(v RestFirstMatch) *Fallback { return v.Fallback }).(FallbackPtrOutput)
 }
 
 // The field that says what happens on a match, such as `action`.
@@ -1382,6 +2073,16 @@ func (o RestFirstMatchPtrOutput) Elem() RestFirstMatchOutput {
 	}).(RestFirstMatchOutput)
 }
 
+// The values of `verdictField` that allow a request. All others deny it.
+func (o RestFirstMatchPtrOutput) Allows() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *RestFirstMatch) []string {
+		if v == nil {
+			return nil
+		}
+		return v.Allows
+	}).(pulumi.StringArrayOutput)
+}
+
 // Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
 func (o RestFirstMatchPtrOutput) CommentFields() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *RestFirstMatch) []string {
@@ -1390,6 +2091,26 @@ func (o RestFirstMatchPtrOutput) CommentFields() pulumi.StringArrayOutput {
 		}
 		return v.CommentFields
 	}).(pulumi.StringArrayOutput)
+}
+
+// Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+func (o RestFirstMatchPtrOutput) Conditions() pulumi.StringMapOutput {
+	return o.ApplyT(func(v *RestFirstMatch) map[string]string {
+		if v == nil {
+			return nil
+		}
+		return v.Conditions
+	}).(pulumi.StringMapOutput)
+}
+
+// What becomes of a request that no item matches. If it is left out, that is not known.
+func (o RestFirstMatchPtrOutput) Fallback() FallbackPtrOutput {
+	return o.ApplyT(func(v *RestFirstMatch) *Fallback {
+		if v == nil {
+			return nil
+		}
+		return v.Fallback
+	}).(FallbackPtrOutput)
 }
 
 // The field that says what happens on a match, such as `action`.
@@ -1578,6 +2299,124 @@ func (o RestFixedRowsPtrOutput) When() pulumi.MapOutput {
 		}
 		return v.When
 	}).(pulumi.MapOutput)
+}
+
+// Query parameters for the items that hold a value, where an API takes that value from the URL and not from the item.
+type RestItemQuery struct {
+	// The field of the item to look at, such as `status`.
+	Field string `pulumi:"field"`
+	// What the field must hold, as text.
+	Holds string `pulumi:"holds"`
+	// The parameters to add.
+	Query map[string]string `pulumi:"query"`
+}
+
+// RestItemQueryInput is an input type that accepts RestItemQueryArgs and RestItemQueryOutput values.
+// You can construct a concrete instance of `RestItemQueryInput` via:
+//
+//	RestItemQueryArgs{...}
+type RestItemQueryInput interface {
+	pulumi.Input
+
+	ToRestItemQueryOutput() RestItemQueryOutput
+	ToRestItemQueryOutputWithContext(context.Context) RestItemQueryOutput
+}
+
+// Query parameters for the items that hold a value, where an API takes that value from the URL and not from the item.
+type RestItemQueryArgs struct {
+	// The field of the item to look at, such as `status`.
+	Field pulumi.StringInput `pulumi:"field"`
+	// What the field must hold, as text.
+	Holds pulumi.StringInput `pulumi:"holds"`
+	// The parameters to add.
+	Query pulumi.StringMapInput `pulumi:"query"`
+}
+
+func (RestItemQueryArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*RestItemQuery)(nil)).Elem()
+}
+
+func (i RestItemQueryArgs) ToRestItemQueryOutput() RestItemQueryOutput {
+	return i.ToRestItemQueryOutputWithContext(context.Background())
+}
+
+func (i RestItemQueryArgs) ToRestItemQueryOutputWithContext(ctx context.Context) RestItemQueryOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(RestItemQueryOutput)
+}
+
+// RestItemQueryArrayInput is an input type that accepts RestItemQueryArray and RestItemQueryArrayOutput values.
+// You can construct a concrete instance of `RestItemQueryArrayInput` via:
+//
+//	RestItemQueryArray{ RestItemQueryArgs{...} }
+type RestItemQueryArrayInput interface {
+	pulumi.Input
+
+	ToRestItemQueryArrayOutput() RestItemQueryArrayOutput
+	ToRestItemQueryArrayOutputWithContext(context.Context) RestItemQueryArrayOutput
+}
+
+type RestItemQueryArray []RestItemQueryInput
+
+func (RestItemQueryArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]RestItemQuery)(nil)).Elem()
+}
+
+func (i RestItemQueryArray) ToRestItemQueryArrayOutput() RestItemQueryArrayOutput {
+	return i.ToRestItemQueryArrayOutputWithContext(context.Background())
+}
+
+func (i RestItemQueryArray) ToRestItemQueryArrayOutputWithContext(ctx context.Context) RestItemQueryArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(RestItemQueryArrayOutput)
+}
+
+// Query parameters for the items that hold a value, where an API takes that value from the URL and not from the item.
+type RestItemQueryOutput struct{ *pulumi.OutputState }
+
+func (RestItemQueryOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*RestItemQuery)(nil)).Elem()
+}
+
+func (o RestItemQueryOutput) ToRestItemQueryOutput() RestItemQueryOutput {
+	return o
+}
+
+func (o RestItemQueryOutput) ToRestItemQueryOutputWithContext(ctx context.Context) RestItemQueryOutput {
+	return o
+}
+
+// The field of the item to look at, such as `status`.
+func (o RestItemQueryOutput) Field() pulumi.StringOutput {
+	return o.ApplyT(func(v RestItemQuery) string { return v.Field }).(pulumi.StringOutput)
+}
+
+// What the field must hold, as text.
+func (o RestItemQueryOutput) Holds() pulumi.StringOutput {
+	return o.ApplyT(func(v RestItemQuery) string { return v.Holds }).(pulumi.StringOutput)
+}
+
+// The parameters to add.
+func (o RestItemQueryOutput) Query() pulumi.StringMapOutput {
+	return o.ApplyT(func(v RestItemQuery) map[string]string { return v.Query }).(pulumi.StringMapOutput)
+}
+
+type RestItemQueryArrayOutput struct{ *pulumi.OutputState }
+
+func (RestItemQueryArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]RestItemQuery)(nil)).Elem()
+}
+
+func (o RestItemQueryArrayOutput) ToRestItemQueryArrayOutput() RestItemQueryArrayOutput {
+	return o
+}
+
+func (o RestItemQueryArrayOutput) ToRestItemQueryArrayOutputWithContext(ctx context.Context) RestItemQueryArrayOutput {
+	return o
+}
+
+func (o RestItemQueryArrayOutput) Index(i pulumi.IntInput) RestItemQueryOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) RestItemQuery {
+		return vs[0].([]RestItemQuery)[vs[1].(int)]
+	}).(RestItemQueryOutput)
 }
 
 // How to read further pages. A page size goes in the target's `query`.
@@ -1798,6 +2637,8 @@ func (o RestPagingPtrOutput) TotalPointer() pulumi.StringPtrOutput {
 
 // The priorities that may be given out.
 type RestPriorityRange struct {
+	// The API tries the highest number first. `items` stays in order of precedence. Default: false.
+	HighestFirst *bool `pulumi:"highestFirst"`
 	// The highest.
 	Max int `pulumi:"max"`
 	// The lowest.
@@ -1819,6 +2660,8 @@ type RestPriorityRangeInput interface {
 
 // The priorities that may be given out.
 type RestPriorityRangeArgs struct {
+	// The API tries the highest number first. `items` stays in order of precedence. Default: false.
+	HighestFirst pulumi.BoolPtrInput `pulumi:"highestFirst"`
 	// The highest.
 	Max pulumi.IntInput `pulumi:"max"`
 	// The lowest.
@@ -1905,6 +2748,11 @@ func (o RestPriorityRangeOutput) ToRestPriorityRangePtrOutputWithContext(ctx con
 	}).(RestPriorityRangePtrOutput)
 }
 
+// The API tries the highest number first. `items` stays in order of precedence. Default: false.
+func (o RestPriorityRangeOutput) HighestFirst() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v RestPriorityRange) *bool { return v.HighestFirst }).(pulumi.BoolPtrOutput)
+}
+
 // The highest.
 func (o RestPriorityRangeOutput) Max() pulumi.IntOutput {
 	return o.ApplyT(func(v RestPriorityRange) int { return v.Max }).(pulumi.IntOutput)
@@ -1942,6 +2790,16 @@ func (o RestPriorityRangePtrOutput) Elem() RestPriorityRangeOutput {
 		var ret RestPriorityRange
 		return ret
 	}).(RestPriorityRangeOutput)
+}
+
+// The API tries the highest number first. `items` stays in order of precedence. Default: false.
+func (o RestPriorityRangePtrOutput) HighestFirst() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *RestPriorityRange) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.HighestFirst
+	}).(pulumi.BoolPtrOutput)
 }
 
 // The highest.
@@ -1982,6 +2840,8 @@ type RestRequest struct {
 	Extra map[string]interface{} `pulumi:"extra"`
 	// POST, PUT, PATCH or DELETE.
 	Method *string `pulumi:"method"`
+	// Query parameters that the request gets for some items only.
+	QueryWhen []RestItemQuery `pulumi:"queryWhen"`
 	// Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
 	Url *string `pulumi:"url"`
 }
@@ -2005,6 +2865,8 @@ type RestRequestArgs struct {
 	Extra pulumi.MapInput `pulumi:"extra"`
 	// POST, PUT, PATCH or DELETE.
 	Method pulumi.StringPtrInput `pulumi:"method"`
+	// Query parameters that the request gets for some items only.
+	QueryWhen RestItemQueryArrayInput `pulumi:"queryWhen"`
 	// Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
 	Url pulumi.StringPtrInput `pulumi:"url"`
 }
@@ -2102,6 +2964,11 @@ func (o RestRequestOutput) Method() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v RestRequest) *string { return v.Method }).(pulumi.StringPtrOutput)
 }
 
+// Query parameters that the request gets for some items only.
+func (o RestRequestOutput) QueryWhen() RestItemQueryArrayOutput {
+	return o.ApplyT(func(v RestRequest) []RestItemQuery { return v.QueryWhen }).(RestItemQueryArrayOutput)
+}
+
 // Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
 func (o RestRequestOutput) Url() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v RestRequest) *string { return v.Url }).(pulumi.StringPtrOutput)
@@ -2161,6 +3028,16 @@ func (o RestRequestPtrOutput) Method() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
+// Query parameters that the request gets for some items only.
+func (o RestRequestPtrOutput) QueryWhen() RestItemQueryArrayOutput {
+	return o.ApplyT(func(v *RestRequest) []RestItemQuery {
+		if v == nil {
+			return nil
+		}
+		return v.QueryWhen
+	}).(RestItemQueryArrayOutput)
+}
+
 // Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
 func (o RestRequestPtrOutput) Url() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v *RestRequest) *string {
@@ -2175,6 +3052,8 @@ func (o RestRequestPtrOutput) Url() pulumi.StringPtrOutput {
 type RestTarget struct {
 	// Makes an item at the very end, where `create` cannot. Given, it defaults to a POST of the item to `{url}`.
 	Append *RestRequest `pulumi:"append"`
+	// Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+	Commit *RestRequest `pulumi:"commit"`
 	// Makes an item. Default: POST of the item to `{url}`.
 	Create *RestRequest `pulumi:"create"`
 	// Where a new item appears if `create` does not say where it goes. Default: `last`.
@@ -2187,7 +3066,7 @@ type RestTarget struct {
 	Exact *bool `pulumi:"exact"`
 	// What top-level fields hold when a value leaves them out, such as `{enabled: true}`. Any other content is then drift, and is reset to this.
 	FieldDefaults map[string]interface{} `pulumi:"fieldDefaults"`
-	// Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+	// Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
 	FirstMatch *RestFirstMatch `pulumi:"firstMatch"`
 	// The number of the top place, for `{position}`, `{index}` and `orderField`. Default: 0.
 	FirstPosition *int `pulumi:"firstPosition"`
@@ -2235,6 +3114,8 @@ type RestTarget struct {
 	UniqueNames *bool `pulumi:"uniqueNames"`
 	// The URL whose GET returns the items. Another URL is another list, to which the items are then moved; so put parameters such as an API version or a page size in `query`.
 	Url string `pulumi:"url"`
+	// Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+	WriteOnlyFields []string `pulumi:"writeOnlyFields"`
 }
 
 // RestTargetInput is an input type that accepts RestTargetArgs and RestTargetOutput values.
@@ -2252,6 +3133,8 @@ type RestTargetInput interface {
 type RestTargetArgs struct {
 	// Makes an item at the very end, where `create` cannot. Given, it defaults to a POST of the item to `{url}`.
 	Append RestRequestPtrInput `pulumi:"append"`
+	// Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+	Commit RestRequestPtrInput `pulumi:"commit"`
 	// Makes an item. Default: POST of the item to `{url}`.
 	Create RestRequestPtrInput `pulumi:"create"`
 	// Where a new item appears if `create` does not say where it goes. Default: `last`.
@@ -2264,7 +3147,7 @@ type RestTargetArgs struct {
 	Exact pulumi.BoolPtrInput `pulumi:"exact"`
 	// What top-level fields hold when a value leaves them out, such as `{enabled: true}`. Any other content is then drift, and is reset to this.
 	FieldDefaults pulumi.MapInput `pulumi:"fieldDefaults"`
-	// Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+	// Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
 	FirstMatch RestFirstMatchPtrInput `pulumi:"firstMatch"`
 	// The number of the top place, for `{position}`, `{index}` and `orderField`. Default: 0.
 	FirstPosition pulumi.IntPtrInput `pulumi:"firstPosition"`
@@ -2312,6 +3195,8 @@ type RestTargetArgs struct {
 	UniqueNames pulumi.BoolPtrInput `pulumi:"uniqueNames"`
 	// The URL whose GET returns the items. Another URL is another list, to which the items are then moved; so put parameters such as an API version or a page size in `query`.
 	Url pulumi.StringInput `pulumi:"url"`
+	// Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+	WriteOnlyFields pulumi.StringArrayInput `pulumi:"writeOnlyFields"`
 }
 
 func (RestTargetArgs) ElementType() reflect.Type {
@@ -2397,6 +3282,11 @@ func (o RestTargetOutput) Append() RestRequestPtrOutput {
 	return o.ApplyT(func(v RestTarget) *RestRequest { return v.Append }).(RestRequestPtrOutput)
 }
 
+// Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+func (o RestTargetOutput) Commit() RestRequestPtrOutput {
+	return o.ApplyT(func(v RestTarget) *RestRequest { return v.Commit }).(RestRequestPtrOutput)
+}
+
 // Makes an item. Default: POST of the item to `{url}`.
 func (o RestTargetOutput) Create() RestRequestPtrOutput {
 	return o.ApplyT(func(v RestTarget) *RestRequest { return v.Create }).(RestRequestPtrOutput)
@@ -2427,7 +3317,7 @@ func (o RestTargetOutput) FieldDefaults() pulumi.MapOutput {
 	return o.ApplyT(func(v RestTarget) map[string]interface{} { return v.FieldDefaults }).(pulumi.MapOutput)
 }
 
-// Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+// Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
 func (o RestTargetOutput) FirstMatch() RestFirstMatchPtrOutput {
 	return o.ApplyT(func(v RestTarget) *RestFirstMatch { return v.FirstMatch }).(RestFirstMatchPtrOutput)
 }
@@ -2547,6 +3437,11 @@ func (o RestTargetOutput) Url() pulumi.StringOutput {
 	return o.ApplyT(func(v RestTarget) string { return v.Url }).(pulumi.StringOutput)
 }
 
+// Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+func (o RestTargetOutput) WriteOnlyFields() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v RestTarget) []string { return v.WriteOnlyFields }).(pulumi.StringArrayOutput)
+}
+
 type RestTargetPtrOutput struct{ *pulumi.OutputState }
 
 func (RestTargetPtrOutput) ElementType() reflect.Type {
@@ -2578,6 +3473,16 @@ func (o RestTargetPtrOutput) Append() RestRequestPtrOutput {
 			return nil
 		}
 		return v.Append
+	}).(RestRequestPtrOutput)
+}
+
+// Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+func (o RestTargetPtrOutput) Commit() RestRequestPtrOutput {
+	return o.ApplyT(func(v *RestTarget) *RestRequest {
+		if v == nil {
+			return nil
+		}
+		return v.Commit
 	}).(RestRequestPtrOutput)
 }
 
@@ -2641,7 +3546,7 @@ func (o RestTargetPtrOutput) FieldDefaults() pulumi.MapOutput {
 	}).(pulumi.MapOutput)
 }
 
-// Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+// Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
 func (o RestTargetPtrOutput) FirstMatch() RestFirstMatchPtrOutput {
 	return o.ApplyT(func(v *RestTarget) *RestFirstMatch {
 		if v == nil {
@@ -2881,6 +3786,16 @@ func (o RestTargetPtrOutput) Url() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
+// Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+func (o RestTargetPtrOutput) WriteOnlyFields() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v *RestTarget) []string {
+		if v == nil {
+			return nil
+		}
+		return v.WriteOnlyFields
+	}).(pulumi.StringArrayOutput)
+}
+
 // A stable sort by one field. Numbers sort as numbers, and items that lack the field go last.
 type SortBy struct {
 	// Highest first. Default: false.
@@ -3059,6 +3974,203 @@ func (o SortByPtrOutput) IncludeForeign() pulumi.BoolPtrOutput {
 	}).(pulumi.BoolPtrOutput)
 }
 
+// A host that is reached over SSH. The keys are in the provider's `sshPrivateKey` and `sshKnownHosts`.
+type Ssh struct {
+	// The host's name or address.
+	Host string `pulumi:"host"`
+	// The port. Default: 22.
+	Port *int `pulumi:"port"`
+	// Run everything through `sudo`, which must not ask for a password.
+	Sudo *bool `pulumi:"sudo"`
+	// The user to log in as. Default: the one who runs the provider.
+	User *string `pulumi:"user"`
+}
+
+// SshInput is an input type that accepts SshArgs and SshOutput values.
+// You can construct a concrete instance of `SshInput` via:
+//
+//	SshArgs{...}
+type SshInput interface {
+	pulumi.Input
+
+	ToSshOutput() SshOutput
+	ToSshOutputWithContext(context.Context) SshOutput
+}
+
+// A host that is reached over SSH. The keys are in the provider's `sshPrivateKey` and `sshKnownHosts`.
+type SshArgs struct {
+	// The host's name or address.
+	Host pulumi.StringInput `pulumi:"host"`
+	// The port. Default: 22.
+	Port pulumi.IntPtrInput `pulumi:"port"`
+	// Run everything through `sudo`, which must not ask for a password.
+	Sudo pulumi.BoolPtrInput `pulumi:"sudo"`
+	// The user to log in as. Default: the one who runs the provider.
+	User pulumi.StringPtrInput `pulumi:"user"`
+}
+
+func (SshArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*Ssh)(nil)).Elem()
+}
+
+func (i SshArgs) ToSshOutput() SshOutput {
+	return i.ToSshOutputWithContext(context.Background())
+}
+
+func (i SshArgs) ToSshOutputWithContext(ctx context.Context) SshOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(SshOutput)
+}
+
+func (i SshArgs) ToSshPtrOutput() SshPtrOutput {
+	return i.ToSshPtrOutputWithContext(context.Background())
+}
+
+func (i SshArgs) ToSshPtrOutputWithContext(ctx context.Context) SshPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(SshOutput).ToSshPtrOutputWithContext(ctx)
+}
+
+// SshPtrInput is an input type that accepts SshArgs, SshPtr and SshPtrOutput values.
+// You can construct a concrete instance of `SshPtrInput` via:
+//
+//	        SshArgs{...}
+//
+//	or:
+//
+//	        nil
+type SshPtrInput interface {
+	pulumi.Input
+
+	ToSshPtrOutput() SshPtrOutput
+	ToSshPtrOutputWithContext(context.Context) SshPtrOutput
+}
+
+type sshPtrType SshArgs
+
+func SshPtr(v *SshArgs) SshPtrInput {
+	return (*sshPtrType)(v)
+}
+
+func (*sshPtrType) ElementType() reflect.Type {
+	return reflect.TypeOf((**Ssh)(nil)).Elem()
+}
+
+func (i *sshPtrType) ToSshPtrOutput() SshPtrOutput {
+	return i.ToSshPtrOutputWithContext(context.Background())
+}
+
+func (i *sshPtrType) ToSshPtrOutputWithContext(ctx context.Context) SshPtrOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(SshPtrOutput)
+}
+
+// A host that is reached over SSH. The keys are in the provider's `sshPrivateKey` and `sshKnownHosts`.
+type SshOutput struct{ *pulumi.OutputState }
+
+func (SshOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*Ssh)(nil)).Elem()
+}
+
+func (o SshOutput) ToSshOutput() SshOutput {
+	return o
+}
+
+func (o SshOutput) ToSshOutputWithContext(ctx context.Context) SshOutput {
+	return o
+}
+
+func (o SshOutput) ToSshPtrOutput() SshPtrOutput {
+	return o.ToSshPtrOutputWithContext(context.Background())
+}
+
+func (o SshOutput) ToSshPtrOutputWithContext(ctx context.Context) SshPtrOutput {
+	return o.ApplyTWithContext(ctx, func(_ context.Context, v Ssh) *Ssh {
+		return &v
+	}).(SshPtrOutput)
+}
+
+// The host's name or address.
+func (o SshOutput) Host() pulumi.StringOutput {
+	return o.ApplyT(func(v Ssh) string { return v.Host }).(pulumi.StringOutput)
+}
+
+// The port. Default: 22.
+func (o SshOutput) Port() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v Ssh) *int { return v.Port }).(pulumi.IntPtrOutput)
+}
+
+// Run everything through `sudo`, which must not ask for a password.
+func (o SshOutput) Sudo() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v Ssh) *bool { return v.Sudo }).(pulumi.BoolPtrOutput)
+}
+
+// The user to log in as. Default: the one who runs the provider.
+func (o SshOutput) User() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v Ssh) *string { return v.User }).(pulumi.StringPtrOutput)
+}
+
+type SshPtrOutput struct{ *pulumi.OutputState }
+
+func (SshPtrOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((**Ssh)(nil)).Elem()
+}
+
+func (o SshPtrOutput) ToSshPtrOutput() SshPtrOutput {
+	return o
+}
+
+func (o SshPtrOutput) ToSshPtrOutputWithContext(ctx context.Context) SshPtrOutput {
+	return o
+}
+
+func (o SshPtrOutput) Elem() SshOutput {
+	return o.ApplyT(func(v *Ssh) Ssh {
+		if v != nil {
+			return *v
+		}
+		var ret Ssh
+		return ret
+	}).(SshOutput)
+}
+
+// The host's name or address.
+func (o SshPtrOutput) Host() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Ssh) *string {
+		if v == nil {
+			return nil
+		}
+		return &v.Host
+	}).(pulumi.StringPtrOutput)
+}
+
+// The port. Default: 22.
+func (o SshPtrOutput) Port() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v *Ssh) *int {
+		if v == nil {
+			return nil
+		}
+		return v.Port
+	}).(pulumi.IntPtrOutput)
+}
+
+// Run everything through `sudo`, which must not ask for a password.
+func (o SshPtrOutput) Sudo() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v *Ssh) *bool {
+		if v == nil {
+			return nil
+		}
+		return v.Sudo
+	}).(pulumi.BoolPtrOutput)
+}
+
+// The user to log in as. Default: the one who runs the provider.
+func (o SshPtrOutput) User() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v *Ssh) *string {
+		if v == nil {
+			return nil
+		}
+		return v.User
+	}).(pulumi.StringPtrOutput)
+}
+
 // One list in one system. Set exactly one field.
 type Target struct {
 	// The permissions of a CloudStack role or project role.
@@ -3067,6 +4179,8 @@ type Target struct {
 	File *FileTarget `pulumi:"file"`
 	// An ordered table of a FortiGate.
 	Fortios *FortiosTarget `pulumi:"fortios"`
+	// The rules of one chain of the Linux firewall.
+	Nftables *NftablesTarget `pulumi:"nftables"`
 	// A OneLogin account's user mappings. Write `{}`.
 	Onelogin *OneloginTarget `pulumi:"onelogin"`
 	// A list in any JSON API, which you describe.
@@ -3094,6 +4208,8 @@ type TargetArgs struct {
 	File FileTargetPtrInput `pulumi:"file"`
 	// An ordered table of a FortiGate.
 	Fortios FortiosTargetPtrInput `pulumi:"fortios"`
+	// The rules of one chain of the Linux firewall.
+	Nftables NftablesTargetPtrInput `pulumi:"nftables"`
 	// A OneLogin account's user mappings. Write `{}`.
 	Onelogin OneloginTargetPtrInput `pulumi:"onelogin"`
 	// A list in any JSON API, which you describe.
@@ -3142,6 +4258,11 @@ func (o TargetOutput) File() FileTargetPtrOutput {
 // An ordered table of a FortiGate.
 func (o TargetOutput) Fortios() FortiosTargetPtrOutput {
 	return o.ApplyT(func(v Target) *FortiosTarget { return v.Fortios }).(FortiosTargetPtrOutput)
+}
+
+// The rules of one chain of the Linux firewall.
+func (o TargetOutput) Nftables() NftablesTargetPtrOutput {
+	return o.ApplyT(func(v Target) *NftablesTarget { return v.Nftables }).(NftablesTargetPtrOutput)
 }
 
 // A OneLogin account's user mappings. Write `{}`.
@@ -3340,12 +4461,18 @@ func (o TwingateTargetPtrOutput) ServiceAccountIds() pulumi.StringArrayOutput {
 func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*CloudstackTargetInput)(nil)).Elem(), CloudstackTargetArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*CloudstackTargetPtrInput)(nil)).Elem(), CloudstackTargetArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*ExpectationInput)(nil)).Elem(), ExpectationArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*ExpectationArrayInput)(nil)).Elem(), ExpectationArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*FileMarkersInput)(nil)).Elem(), FileMarkersArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*FileMarkersPtrInput)(nil)).Elem(), FileMarkersArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*FileTargetInput)(nil)).Elem(), FileTargetArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*FileTargetPtrInput)(nil)).Elem(), FileTargetArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*FortiosTargetInput)(nil)).Elem(), FortiosTargetArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*FortiosTargetPtrInput)(nil)).Elem(), FortiosTargetArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ItemInput)(nil)).Elem(), ItemArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ItemArrayInput)(nil)).Elem(), ItemArray{})
+	pulumi.RegisterInputType(reflect.TypeOf((*NftablesTargetInput)(nil)).Elem(), NftablesTargetArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*NftablesTargetPtrInput)(nil)).Elem(), NftablesTargetArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*OneloginTargetInput)(nil)).Elem(), OneloginTargetArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*OneloginTargetPtrInput)(nil)).Elem(), OneloginTargetArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*PlacementInput)(nil)).Elem(), PlacementArgs{})
@@ -3356,6 +4483,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*RestFirstMatchPtrInput)(nil)).Elem(), RestFirstMatchArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RestFixedRowsInput)(nil)).Elem(), RestFixedRowsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RestFixedRowsPtrInput)(nil)).Elem(), RestFixedRowsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*RestItemQueryInput)(nil)).Elem(), RestItemQueryArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*RestItemQueryArrayInput)(nil)).Elem(), RestItemQueryArray{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RestPagingInput)(nil)).Elem(), RestPagingArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RestPagingPtrInput)(nil)).Elem(), RestPagingArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*RestPriorityRangeInput)(nil)).Elem(), RestPriorityRangeArgs{})
@@ -3366,6 +4495,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*RestTargetPtrInput)(nil)).Elem(), RestTargetArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*SortByInput)(nil)).Elem(), SortByArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*SortByPtrInput)(nil)).Elem(), SortByArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*SshInput)(nil)).Elem(), SshArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*SshPtrInput)(nil)).Elem(), SshArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*TargetInput)(nil)).Elem(), TargetArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*TwingateTargetInput)(nil)).Elem(), TwingateTargetArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*TwingateTargetPtrInput)(nil)).Elem(), TwingateTargetArgs{})
@@ -3373,6 +4504,10 @@ func init() {
 	pulumi.RegisterOutputType(CloudstackTargetPtrOutput{})
 	pulumi.RegisterOutputType(EntryOutput{})
 	pulumi.RegisterOutputType(EntryArrayOutput{})
+	pulumi.RegisterOutputType(ExpectationOutput{})
+	pulumi.RegisterOutputType(ExpectationArrayOutput{})
+	pulumi.RegisterOutputType(FileMarkersOutput{})
+	pulumi.RegisterOutputType(FileMarkersPtrOutput{})
 	pulumi.RegisterOutputType(FileTargetOutput{})
 	pulumi.RegisterOutputType(FileTargetPtrOutput{})
 	pulumi.RegisterOutputType(FortiosTargetOutput{})
@@ -3381,6 +4516,8 @@ func init() {
 	pulumi.RegisterOutputType(ItemArrayOutput{})
 	pulumi.RegisterOutputType(LiveItemOutput{})
 	pulumi.RegisterOutputType(LiveItemArrayOutput{})
+	pulumi.RegisterOutputType(NftablesTargetOutput{})
+	pulumi.RegisterOutputType(NftablesTargetPtrOutput{})
 	pulumi.RegisterOutputType(OneloginTargetOutput{})
 	pulumi.RegisterOutputType(OneloginTargetPtrOutput{})
 	pulumi.RegisterOutputType(PlacementOutput{})
@@ -3391,6 +4528,8 @@ func init() {
 	pulumi.RegisterOutputType(RestFirstMatchPtrOutput{})
 	pulumi.RegisterOutputType(RestFixedRowsOutput{})
 	pulumi.RegisterOutputType(RestFixedRowsPtrOutput{})
+	pulumi.RegisterOutputType(RestItemQueryOutput{})
+	pulumi.RegisterOutputType(RestItemQueryArrayOutput{})
 	pulumi.RegisterOutputType(RestPagingOutput{})
 	pulumi.RegisterOutputType(RestPagingPtrOutput{})
 	pulumi.RegisterOutputType(RestPriorityRangeOutput{})
@@ -3401,6 +4540,8 @@ func init() {
 	pulumi.RegisterOutputType(RestTargetPtrOutput{})
 	pulumi.RegisterOutputType(SortByOutput{})
 	pulumi.RegisterOutputType(SortByPtrOutput{})
+	pulumi.RegisterOutputType(SshOutput{})
+	pulumi.RegisterOutputType(SshPtrOutput{})
 	pulumi.RegisterOutputType(TargetOutput{})
 	pulumi.RegisterOutputType(TwingateTargetOutput{})
 	pulumi.RegisterOutputType(TwingateTargetPtrOutput{})

@@ -8,7 +8,18 @@ declare var exports: any;
 const __config = new pulumi.Config("ordered");
 
 /**
- * PEM certificates to trust beside the system's roots. Give the text, not a path.
+ * A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection's file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+ */
+export declare const approvedPlanDir: string | undefined;
+Object.defineProperty(exports, "approvedPlanDir", {
+    get() {
+        return __config.get("approvedPlanDir");
+    },
+    enumerable: true,
+});
+
+/**
+ * PEM certificates to trust beside the system's roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
  */
 export declare const caBundle: string | undefined;
 Object.defineProperty(exports, "caBundle", {
@@ -74,7 +85,7 @@ Object.defineProperty(exports, "fortiosUrl", {
 });
 
 /**
- * Hosts, with or without a port, whose certificates are not verified.
+ * Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
  */
 export declare const insecureHosts: string[] | undefined;
 Object.defineProperty(exports, "insecureHosts", {
@@ -118,12 +129,45 @@ Object.defineProperty(exports, "oneloginUrl", {
 });
 
 /**
+ * A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+ */
+export declare const planDir: string | undefined;
+Object.defineProperty(exports, "planDir", {
+    get() {
+        return __config.get("planDir");
+    },
+    enumerable: true,
+});
+
+/**
  * Headers for `rest` targets, by origin, such as `{"https://api.example.com": {"Authorization": "Bearer ..."}}`. They go to that origin only.
  */
 export declare const restHeaders: {[key: string]: {[key: string]: string}} | undefined;
 Object.defineProperty(exports, "restHeaders", {
     get() {
         return __config.getObject<{[key: string]: {[key: string]: string}}>("restHeaders");
+    },
+    enumerable: true,
+});
+
+/**
+ * The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+ */
+export declare const sshKnownHosts: string | undefined;
+Object.defineProperty(exports, "sshKnownHosts", {
+    get() {
+        return __config.get("sshKnownHosts");
+    },
+    enumerable: true,
+});
+
+/**
+ * The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+ */
+export declare const sshPrivateKey: string | undefined;
+Object.defineProperty(exports, "sshPrivateKey", {
+    get() {
+        return __config.get("sshPrivateKey");
     },
     enumerable: true,
 });

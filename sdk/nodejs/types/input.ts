@@ -43,47 +43,157 @@ export interface CloudstackTargetArgs {
 }
 
 /**
- * A list in a local file. Foreign content stays byte for byte.
+ * A verdict that every request which fits must get.
+ */
+export interface ExpectationArgs {
+    /**
+     * What messages call it.
+     */
+    name?: pulumi.Input<string | undefined>;
+    /**
+     * The fields of the requests, such as `{src: 10.0.9.0/24}`. Each holds a value, a range or a list, and one that is left out means all its values.
+     */
+    request: pulumi.Input<{[key: string]: any}>;
+    /**
+     * `allow`, `deny`, or the target's own word.
+     */
+    verdict: pulumi.Input<string>;
+}
+
+/**
+ * The two lines that enclose a list in a file.
+ */
+export interface FileMarkers {
+    /**
+     * The line above the list, such as `# BEGIN admins`. The file may have it only once.
+     */
+    begin: string;
+    /**
+     * The line below the list. The first such line after `begin` counts.
+     */
+    end: string;
+}
+
+/**
+ * The two lines that enclose a list in a file.
+ */
+export interface FileMarkersArgs {
+    /**
+     * The line above the list, such as `# BEGIN admins`. The file may have it only once.
+     */
+    begin: pulumi.Input<string>;
+    /**
+     * The line below the list. The first such line after `begin` counts.
+     */
+    end: pulumi.Input<string>;
+}
+
+/**
+ * A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
  */
 export interface FileTarget {
+    /**
+     * With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+     */
+    between?: inputs.FileMarkers;
+    /**
+     * With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+     */
+    document?: number;
+    /**
+     * With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+     */
+    firstMatch?: inputs.RestFirstMatch;
     /**
      * How the file holds the list. Default: `lines`.
      */
     format?: enums.FileFormat;
     /**
-     * With `json`: the field that names an element. Default: the whole content is the name.
+     * The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+     */
+    mode?: string;
+    /**
+     * With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
      */
     nameField?: string;
     /**
-     * The file, relative to the program's folder. It is made if it is missing.
+     * The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
      */
     path: string;
     /**
-     * With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+     * With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
      */
     pointer?: string;
+    /**
+     * A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+     */
+    reload?: string[];
+    /**
+     * With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+     */
+    scalars?: boolean;
+    /**
+     * The host that has the file and runs both commands. Default: this machine.
+     */
+    ssh?: inputs.Ssh;
+    /**
+     * A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+     */
+    validate?: string[];
 }
 
 /**
- * A list in a local file. Foreign content stays byte for byte.
+ * A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
  */
 export interface FileTargetArgs {
+    /**
+     * With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+     */
+    between?: pulumi.Input<inputs.FileMarkersArgs | undefined>;
+    /**
+     * With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+     */
+    document?: pulumi.Input<number | undefined>;
+    /**
+     * With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+     */
+    firstMatch?: pulumi.Input<inputs.RestFirstMatchArgs | undefined>;
     /**
      * How the file holds the list. Default: `lines`.
      */
     format?: pulumi.Input<enums.FileFormat | undefined>;
     /**
-     * With `json`: the field that names an element. Default: the whole content is the name.
+     * The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+     */
+    mode?: pulumi.Input<string | undefined>;
+    /**
+     * With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
      */
     nameField?: pulumi.Input<string | undefined>;
     /**
-     * The file, relative to the program's folder. It is made if it is missing.
+     * The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
      */
     path: pulumi.Input<string>;
     /**
-     * With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+     * With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
      */
     pointer?: pulumi.Input<string | undefined>;
+    /**
+     * A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+     */
+    reload?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+     */
+    scalars?: pulumi.Input<boolean | undefined>;
+    /**
+     * The host that has the file and runs both commands. Default: this machine.
+     */
+    ssh?: pulumi.Input<inputs.SshArgs | undefined>;
+    /**
+     * A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+     */
+    validate?: pulumi.Input<pulumi.Input<string>[] | undefined>;
 }
 
 /**
@@ -133,6 +243,58 @@ export interface ItemArgs {
 }
 
 /**
+ * The rules of one existing chain, in the kernel. A value is `{rule, comment?}`, where `rule` is in nft's own syntax.
+ */
+export interface NftablesTarget {
+    /**
+     * Allows a change that would shut out a new SSH connection like the provider's own.
+     */
+    allowLockout?: boolean;
+    /**
+     * The chain's name, such as `input`.
+     */
+    chain: string;
+    /**
+     * The table's family.
+     */
+    family: enums.NftablesFamily;
+    /**
+     * The host that has the chain. Default: this machine.
+     */
+    ssh?: inputs.Ssh;
+    /**
+     * The table's name, such as `filter`.
+     */
+    table: string;
+}
+
+/**
+ * The rules of one existing chain, in the kernel. A value is `{rule, comment?}`, where `rule` is in nft's own syntax.
+ */
+export interface NftablesTargetArgs {
+    /**
+     * Allows a change that would shut out a new SSH connection like the provider's own.
+     */
+    allowLockout?: pulumi.Input<boolean | undefined>;
+    /**
+     * The chain's name, such as `input`.
+     */
+    chain: pulumi.Input<string>;
+    /**
+     * The table's family.
+     */
+    family: pulumi.Input<enums.NftablesFamily>;
+    /**
+     * The host that has the chain. Default: this machine.
+     */
+    ssh?: pulumi.Input<inputs.SshArgs | undefined>;
+    /**
+     * The table's name, such as `filter`.
+     */
+    table: pulumi.Input<string>;
+}
+
+/**
  * The account's user mappings. A value is `{name, conditions, actions, match?, enabled?}`.
  */
 export interface OneloginTarget {
@@ -163,7 +325,7 @@ export interface PlacementArgs {
 }
 
 /**
- * An item of the live list: either `name` or `id`.
+ * An item of the live list: give one of `name`, `id` and `match`.
  */
 export interface RefArgs {
     /**
@@ -171,19 +333,35 @@ export interface RefArgs {
      */
     id?: pulumi.Input<string | undefined>;
     /**
+     * Fields that its value must have. Nested objects may hold more.
+     */
+    match?: pulumi.Input<{[key: string]: any} | undefined>;
+    /**
      * Its name, also if that looks like a number.
      */
     name?: pulumi.Input<string | undefined>;
 }
 
 /**
- * What the items of a first-match list mean. Any two are taken to overlap.
+ * What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
  */
 export interface RestFirstMatch {
+    /**
+     * The values of `verdictField` that allow a request. All others deny it.
+     */
+    allows?: string[];
     /**
      * Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
      */
     commentFields?: string[];
+    /**
+     * Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+     */
+    conditions?: {[key: string]: string};
+    /**
+     * What becomes of a request that no item matches. If it is left out, that is not known.
+     */
+    fallback?: enums.Fallback;
     /**
      * The field that says what happens on a match, such as `action`.
      */
@@ -191,13 +369,25 @@ export interface RestFirstMatch {
 }
 
 /**
- * What the items of a first-match list mean. Any two are taken to overlap.
+ * What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
  */
 export interface RestFirstMatchArgs {
+    /**
+     * The values of `verdictField` that allow a request. All others deny it.
+     */
+    allows?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
      */
     commentFields?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+     */
+    conditions?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * What becomes of a request that no item matches. If it is left out, that is not known.
+     */
+    fallback?: pulumi.Input<enums.Fallback | undefined>;
     /**
      * The field that says what happens on a match, such as `action`.
      */
@@ -238,6 +428,42 @@ export interface RestFixedRowsArgs {
      * The fields that mark such a row, such as `{system: true}`. All must agree.
      */
     when: pulumi.Input<{[key: string]: any}>;
+}
+
+/**
+ * Query parameters for the items that hold a value, where an API takes that value from the URL and not from the item.
+ */
+export interface RestItemQuery {
+    /**
+     * The field of the item to look at, such as `status`.
+     */
+    field: string;
+    /**
+     * What the field must hold, as text.
+     */
+    holds: string;
+    /**
+     * The parameters to add.
+     */
+    query: {[key: string]: string};
+}
+
+/**
+ * Query parameters for the items that hold a value, where an API takes that value from the URL and not from the item.
+ */
+export interface RestItemQueryArgs {
+    /**
+     * The field of the item to look at, such as `status`.
+     */
+    field: pulumi.Input<string>;
+    /**
+     * What the field must hold, as text.
+     */
+    holds: pulumi.Input<string>;
+    /**
+     * The parameters to add.
+     */
+    query: pulumi.Input<{[key: string]: pulumi.Input<string>}>;
 }
 
 /**
@@ -297,6 +523,10 @@ export interface RestPagingArgs {
  */
 export interface RestPriorityRange {
     /**
+     * The API tries the highest number first. `items` stays in order of precedence. Default: false.
+     */
+    highestFirst?: boolean;
+    /**
      * The highest.
      */
     max: number;
@@ -314,6 +544,10 @@ export interface RestPriorityRange {
  * The priorities that may be given out.
  */
 export interface RestPriorityRangeArgs {
+    /**
+     * The API tries the highest number first. `items` stays in order of precedence. Default: false.
+     */
+    highestFirst?: pulumi.Input<boolean | undefined>;
     /**
      * The highest.
      */
@@ -345,6 +579,10 @@ export interface RestRequest {
      */
     method?: string;
     /**
+     * Query parameters that the request gets for some items only.
+     */
+    queryWhen?: inputs.RestItemQuery[];
+    /**
      * Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
      */
     url?: string;
@@ -367,6 +605,10 @@ export interface RestRequestArgs {
      */
     method?: pulumi.Input<string | undefined>;
     /**
+     * Query parameters that the request gets for some items only.
+     */
+    queryWhen?: pulumi.Input<pulumi.Input<inputs.RestItemQueryArgs>[] | undefined>;
+    /**
      * Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
      */
     url?: pulumi.Input<string | undefined>;
@@ -380,6 +622,10 @@ export interface RestTarget {
      * Makes an item at the very end, where `create` cannot. Given, it defaults to a POST of the item to `{url}`.
      */
     append?: inputs.RestRequest;
+    /**
+     * Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+     */
+    commit?: inputs.RestRequest;
     /**
      * Makes an item. Default: POST of the item to `{url}`.
      */
@@ -405,7 +651,7 @@ export interface RestTarget {
      */
     fieldDefaults?: {[key: string]: any};
     /**
-     * Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+     * Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
      */
     firstMatch?: inputs.RestFirstMatch;
     /**
@@ -500,6 +746,10 @@ export interface RestTarget {
      * The URL whose GET returns the items. Another URL is another list, to which the items are then moved; so put parameters such as an API version or a page size in `query`.
      */
     url: string;
+    /**
+     * Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+     */
+    writeOnlyFields?: string[];
 }
 
 /**
@@ -510,6 +760,10 @@ export interface RestTargetArgs {
      * Makes an item at the very end, where `create` cannot. Given, it defaults to a POST of the item to `{url}`.
      */
     append?: pulumi.Input<inputs.RestRequestArgs | undefined>;
+    /**
+     * Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+     */
+    commit?: pulumi.Input<inputs.RestRequestArgs | undefined>;
     /**
      * Makes an item. Default: POST of the item to `{url}`.
      */
@@ -535,7 +789,7 @@ export interface RestTargetArgs {
      */
     fieldDefaults?: pulumi.Input<{[key: string]: any} | undefined>;
     /**
-     * Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+     * Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
      */
     firstMatch?: pulumi.Input<inputs.RestFirstMatchArgs | undefined>;
     /**
@@ -630,6 +884,10 @@ export interface RestTargetArgs {
      * The URL whose GET returns the items. Another URL is another list, to which the items are then moved; so put parameters such as an API version or a page size in `query`.
      */
     url: pulumi.Input<string>;
+    /**
+     * Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+     */
+    writeOnlyFields?: pulumi.Input<pulumi.Input<string>[] | undefined>;
 }
 
 /**
@@ -651,6 +909,50 @@ export interface SortByArgs {
 }
 
 /**
+ * A host that is reached over SSH. The keys are in the provider's `sshPrivateKey` and `sshKnownHosts`.
+ */
+export interface Ssh {
+    /**
+     * The host's name or address.
+     */
+    host: string;
+    /**
+     * The port. Default: 22.
+     */
+    port?: number;
+    /**
+     * Run everything through `sudo`, which must not ask for a password.
+     */
+    sudo?: boolean;
+    /**
+     * The user to log in as. Default: the one who runs the provider.
+     */
+    user?: string;
+}
+
+/**
+ * A host that is reached over SSH. The keys are in the provider's `sshPrivateKey` and `sshKnownHosts`.
+ */
+export interface SshArgs {
+    /**
+     * The host's name or address.
+     */
+    host: pulumi.Input<string>;
+    /**
+     * The port. Default: 22.
+     */
+    port?: pulumi.Input<number | undefined>;
+    /**
+     * Run everything through `sudo`, which must not ask for a password.
+     */
+    sudo?: pulumi.Input<boolean | undefined>;
+    /**
+     * The user to log in as. Default: the one who runs the provider.
+     */
+    user?: pulumi.Input<string | undefined>;
+}
+
+/**
  * One list in one system. Set exactly one field.
  */
 export interface Target {
@@ -666,6 +968,10 @@ export interface Target {
      * An ordered table of a FortiGate.
      */
     fortios?: inputs.FortiosTarget;
+    /**
+     * The rules of one chain of the Linux firewall.
+     */
+    nftables?: inputs.NftablesTarget;
     /**
      * A OneLogin account's user mappings. Write `{}`.
      */
@@ -696,6 +1002,10 @@ export interface TargetArgs {
      * An ordered table of a FortiGate.
      */
     fortios?: pulumi.Input<inputs.FortiosTargetArgs | undefined>;
+    /**
+     * The rules of one chain of the Linux firewall.
+     */
+    nftables?: pulumi.Input<inputs.NftablesTargetArgs | undefined>;
     /**
      * A OneLogin account's user mappings. Write `{}`.
      */

@@ -7,7 +7,10 @@ import pulumi
 from enum import Enum
 
 __all__ = [
+    'Fallback',
     'FileFormat',
+    'FindingKind',
+    'NftablesFamily',
     'Order',
     'Position',
     'RestLanding',
@@ -15,6 +18,21 @@ __all__ = [
     'RestPagingStyle',
     'Safety',
 ]
+
+
+@pulumi.type_token("ordered:index:Fallback")
+class Fallback(_builtins.str, Enum):
+    """
+    What becomes of a request that no item matches.
+    """
+    ALLOW = "allow"
+    """
+    It is allowed.
+    """
+    DENY = "deny"
+    """
+    It is denied.
+    """
 
 
 @pulumi.type_token("ordered:index:FileFormat")
@@ -28,7 +46,93 @@ class FileFormat(_builtins.str, Enum):
     """
     JSON = "json"
     """
-    Each element of one array is an item.
+    Each element of one array is an item. The file may have comments and trailing commas.
+    """
+    YAML = "yaml"
+    """
+    Each element of one YAML sequence is an item.
+    """
+    PG_HBA = "pgHba"
+    """
+    Each rule of PostgreSQL's `pg_hba.conf` is an item, whose value is `{type, database, user, address?, method, options?}`.
+    """
+
+
+@pulumi.type_token("ordered:index:FindingKind")
+class FindingKind(_builtins.str, Enum):
+    """
+    A kind of finding: something that a plan has to tell the user.
+    """
+    ADOPT = "adopt"
+    """
+    The plan takes over a foreign item.
+    """
+    DELETE = "delete"
+    """
+    It deletes an owned item, other than to make it again.
+    """
+    PURGE = "purge"
+    """
+    It deletes a foreign item.
+    """
+    REVERT = "revert"
+    """
+    It undoes an edit, a move or a delete that was made by hand to an owned item.
+    """
+    WINDOW = "window"
+    """
+    For a while, a request may get a verdict that neither the old list nor the new one gives it.
+    """
+    SHADOW = "shadow"
+    """
+    It leaves a rule that can never match.
+    """
+    DUPLICATE = "duplicate"
+    """
+    A foreign item equals an owned one.
+    """
+    AMBIGUOUS = "ambiguous"
+    """
+    A ref or the anchor could be any of several identical items.
+    """
+    OPENS = "opens"
+    """
+    A request that was denied is allowed, or may be.
+    """
+    CLOSES = "closes"
+    """
+    A request that was allowed is denied, or may be.
+    """
+
+
+@pulumi.type_token("ordered:index:NftablesFamily")
+class NftablesFamily(_builtins.str, Enum):
+    """
+    The family of an nftables table.
+    """
+    IP = "ip"
+    """
+    IPv4 packets.
+    """
+    IP6 = "ip6"
+    """
+    IPv6 packets.
+    """
+    INET = "inet"
+    """
+    IPv4 and IPv6 packets.
+    """
+    ARP = "arp"
+    """
+    ARP packets.
+    """
+    BRIDGE = "bridge"
+    """
+    Frames that pass a bridge.
+    """
+    NETDEV = "netdev"
+    """
+    Frames at one interface.
     """
 
 

@@ -20,6 +20,12 @@ __all__ = [
     'CloudstackTargetDict',
     'CloudstackTargetArgs',
     'CloudstackTargetArgsDict',
+    'ExpectationArgs',
+    'ExpectationArgsDict',
+    'FileMarkers',
+    'FileMarkersDict',
+    'FileMarkersArgs',
+    'FileMarkersArgsDict',
     'FileTarget',
     'FileTargetDict',
     'FileTargetArgs',
@@ -30,6 +36,10 @@ __all__ = [
     'FortiosTargetArgsDict',
     'ItemArgs',
     'ItemArgsDict',
+    'NftablesTarget',
+    'NftablesTargetDict',
+    'NftablesTargetArgs',
+    'NftablesTargetArgsDict',
     'OneloginTarget',
     'OneloginTargetDict',
     'OneloginTargetArgs',
@@ -46,6 +56,10 @@ __all__ = [
     'RestFixedRowsDict',
     'RestFixedRowsArgs',
     'RestFixedRowsArgsDict',
+    'RestItemQuery',
+    'RestItemQueryDict',
+    'RestItemQueryArgs',
+    'RestItemQueryArgsDict',
     'RestPaging',
     'RestPagingDict',
     'RestPagingArgs',
@@ -64,6 +78,10 @@ __all__ = [
     'RestTargetArgsDict',
     'SortByArgs',
     'SortByArgsDict',
+    'Ssh',
+    'SshDict',
+    'SshArgs',
+    'SshArgsDict',
     'Target',
     'TargetDict',
     'TargetArgs',
@@ -222,61 +240,337 @@ class CloudstackTargetArgs:
         pulumi.set(self, "role_id", value)
 
 
+class ExpectationArgsDict(TypedDict):
+    """
+    A verdict that every request which fits must get.
+    """
+    request: pulumi.Input[Mapping[str, Any]]
+    """
+    The fields of the requests, such as `{src: 10.0.9.0/24}`. Each holds a value, a range or a list, and one that is left out means all its values.
+    """
+    verdict: pulumi.Input[_builtins.str]
+    """
+    `allow`, `deny`, or the target's own word.
+    """
+    name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    What messages call it.
+    """
+
+@pulumi.input_type
+class ExpectationArgs:
+    def __init__(__self__, *,
+                 request: pulumi.Input[Mapping[str, Any]],
+                 verdict: pulumi.Input[_builtins.str],
+                 name: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        A verdict that every request which fits must get.
+
+        :param pulumi.Input[Mapping[str, Any]] request: The fields of the requests, such as `{src: 10.0.9.0/24}`. Each holds a value, a range or a list, and one that is left out means all its values.
+        :param pulumi.Input[_builtins.str] verdict: `allow`, `deny`, or the target's own word.
+        :param pulumi.Input[_builtins.str] name: What messages call it.
+        """
+        pulumi.set(__self__, "request", request)
+        pulumi.set(__self__, "verdict", verdict)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def request(self) -> pulumi.Input[Mapping[str, Any]]:
+        """
+        The fields of the requests, such as `{src: 10.0.9.0/24}`. Each holds a value, a range or a list, and one that is left out means all its values.
+        """
+        return pulumi.get(self, "request")
+
+    @request.setter
+    def request(self, value: pulumi.Input[Mapping[str, Any]]):
+        pulumi.set(self, "request", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def verdict(self) -> pulumi.Input[_builtins.str]:
+        """
+        `allow`, `deny`, or the target's own word.
+        """
+        return pulumi.get(self, "verdict")
+
+    @verdict.setter
+    def verdict(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "verdict", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        What messages call it.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "name", value)
+
+
+class FileMarkersDict(TypedDict):
+    """
+    The two lines that enclose a list in a file.
+    """
+    begin: _builtins.str
+    """
+    The line above the list, such as `# BEGIN admins`. The file may have it only once.
+    """
+    end: _builtins.str
+    """
+    The line below the list. The first such line after `begin` counts.
+    """
+
+@pulumi.input_type
+class FileMarkers:
+    def __init__(__self__, *,
+                 begin: _builtins.str,
+                 end: _builtins.str):
+        """
+        The two lines that enclose a list in a file.
+
+        :param _builtins.str begin: The line above the list, such as `# BEGIN admins`. The file may have it only once.
+        :param _builtins.str end: The line below the list. The first such line after `begin` counts.
+        """
+        pulumi.set(__self__, "begin", begin)
+        pulumi.set(__self__, "end", end)
+
+    @_builtins.property
+    @pulumi.getter
+    def begin(self) -> _builtins.str:
+        """
+        The line above the list, such as `# BEGIN admins`. The file may have it only once.
+        """
+        return pulumi.get(self, "begin")
+
+    @begin.setter
+    def begin(self, value: _builtins.str):
+        pulumi.set(self, "begin", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def end(self) -> _builtins.str:
+        """
+        The line below the list. The first such line after `begin` counts.
+        """
+        return pulumi.get(self, "end")
+
+    @end.setter
+    def end(self, value: _builtins.str):
+        pulumi.set(self, "end", value)
+
+
+class FileMarkersArgsDict(TypedDict):
+    """
+    The two lines that enclose a list in a file.
+    """
+    begin: pulumi.Input[_builtins.str]
+    """
+    The line above the list, such as `# BEGIN admins`. The file may have it only once.
+    """
+    end: pulumi.Input[_builtins.str]
+    """
+    The line below the list. The first such line after `begin` counts.
+    """
+
+@pulumi.input_type
+class FileMarkersArgs:
+    def __init__(__self__, *,
+                 begin: pulumi.Input[_builtins.str],
+                 end: pulumi.Input[_builtins.str]):
+        """
+        The two lines that enclose a list in a file.
+
+        :param pulumi.Input[_builtins.str] begin: The line above the list, such as `# BEGIN admins`. The file may have it only once.
+        :param pulumi.Input[_builtins.str] end: The line below the list. The first such line after `begin` counts.
+        """
+        pulumi.set(__self__, "begin", begin)
+        pulumi.set(__self__, "end", end)
+
+    @_builtins.property
+    @pulumi.getter
+    def begin(self) -> pulumi.Input[_builtins.str]:
+        """
+        The line above the list, such as `# BEGIN admins`. The file may have it only once.
+        """
+        return pulumi.get(self, "begin")
+
+    @begin.setter
+    def begin(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "begin", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def end(self) -> pulumi.Input[_builtins.str]:
+        """
+        The line below the list. The first such line after `begin` counts.
+        """
+        return pulumi.get(self, "end")
+
+    @end.setter
+    def end(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "end", value)
+
+
 class FileTargetDict(TypedDict):
     """
-    A list in a local file. Foreign content stays byte for byte.
+    A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
     """
     path: _builtins.str
     """
-    The file, relative to the program's folder. It is made if it is missing.
+    The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
+    """
+    between: NotRequired['FileMarkersDict']
+    """
+    With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+    """
+    document: NotRequired[_builtins.int]
+    """
+    With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+    """
+    first_match: NotRequired['RestFirstMatchDict']
+    """
+    With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
     """
     format: NotRequired['FileFormat']
     """
     How the file holds the list. Default: `lines`.
     """
+    mode: NotRequired[_builtins.str]
+    """
+    The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+    """
     name_field: NotRequired[_builtins.str]
     """
-    With `json`: the field that names an element. Default: the whole content is the name.
+    With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
     """
     pointer: NotRequired[_builtins.str]
     """
-    With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+    With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+    """
+    reload: NotRequired[Sequence[_builtins.str]]
+    """
+    A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+    """
+    scalars: NotRequired[_builtins.bool]
+    """
+    With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+    """
+    ssh: NotRequired['SshDict']
+    """
+    The host that has the file and runs both commands. Default: this machine.
+    """
+    validate: NotRequired[Sequence[_builtins.str]]
+    """
+    A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
     """
 
 @pulumi.input_type
 class FileTarget:
     def __init__(__self__, *,
                  path: _builtins.str,
+                 between: Optional['FileMarkers'] = None,
+                 document: Optional[_builtins.int] = None,
+                 first_match: Optional['RestFirstMatch'] = None,
                  format: Optional['FileFormat'] = None,
+                 mode: Optional[_builtins.str] = None,
                  name_field: Optional[_builtins.str] = None,
-                 pointer: Optional[_builtins.str] = None):
+                 pointer: Optional[_builtins.str] = None,
+                 reload: Optional[Sequence[_builtins.str]] = None,
+                 scalars: Optional[_builtins.bool] = None,
+                 ssh: Optional['Ssh'] = None,
+                 validate: Optional[Sequence[_builtins.str]] = None):
         """
-        A list in a local file. Foreign content stays byte for byte.
+        A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
 
-        :param _builtins.str path: The file, relative to the program's folder. It is made if it is missing.
+        :param _builtins.str path: The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
+        :param 'FileMarkers' between: With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+        :param _builtins.int document: With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+        :param 'RestFirstMatch' first_match: With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
         :param 'FileFormat' format: How the file holds the list. Default: `lines`.
-        :param _builtins.str name_field: With `json`: the field that names an element. Default: the whole content is the name.
-        :param _builtins.str pointer: With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+        :param _builtins.str mode: The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+        :param _builtins.str name_field: With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
+        :param _builtins.str pointer: With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+        :param Sequence[_builtins.str] reload: A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+        :param _builtins.bool scalars: With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+        :param 'Ssh' ssh: The host that has the file and runs both commands. Default: this machine.
+        :param Sequence[_builtins.str] validate: A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
         """
         pulumi.set(__self__, "path", path)
+        if between is not None:
+            pulumi.set(__self__, "between", between)
+        if document is not None:
+            pulumi.set(__self__, "document", document)
+        if first_match is not None:
+            pulumi.set(__self__, "first_match", first_match)
         if format is not None:
             pulumi.set(__self__, "format", format)
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
         if name_field is not None:
             pulumi.set(__self__, "name_field", name_field)
         if pointer is not None:
             pulumi.set(__self__, "pointer", pointer)
+        if reload is not None:
+            pulumi.set(__self__, "reload", reload)
+        if scalars is not None:
+            pulumi.set(__self__, "scalars", scalars)
+        if ssh is not None:
+            pulumi.set(__self__, "ssh", ssh)
+        if validate is not None:
+            pulumi.set(__self__, "validate", validate)
 
     @_builtins.property
     @pulumi.getter
     def path(self) -> _builtins.str:
         """
-        The file, relative to the program's folder. It is made if it is missing.
+        The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
         """
         return pulumi.get(self, "path")
 
     @path.setter
     def path(self, value: _builtins.str):
         pulumi.set(self, "path", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def between(self) -> Optional['FileMarkers']:
+        """
+        With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+        """
+        return pulumi.get(self, "between")
+
+    @between.setter
+    def between(self, value: Optional['FileMarkers']):
+        pulumi.set(self, "between", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def document(self) -> Optional[_builtins.int]:
+        """
+        With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+        """
+        return pulumi.get(self, "document")
+
+    @document.setter
+    def document(self, value: Optional[_builtins.int]):
+        pulumi.set(self, "document", value)
+
+    @_builtins.property
+    @pulumi.getter(name="firstMatch")
+    def first_match(self) -> Optional['RestFirstMatch']:
+        """
+        With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+        """
+        return pulumi.get(self, "first_match")
+
+    @first_match.setter
+    def first_match(self, value: Optional['RestFirstMatch']):
+        pulumi.set(self, "first_match", value)
 
     @_builtins.property
     @pulumi.getter
@@ -291,10 +585,22 @@ class FileTarget:
         pulumi.set(self, "format", value)
 
     @_builtins.property
+    @pulumi.getter
+    def mode(self) -> Optional[_builtins.str]:
+        """
+        The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+        """
+        return pulumi.get(self, "mode")
+
+    @mode.setter
+    def mode(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "mode", value)
+
+    @_builtins.property
     @pulumi.getter(name="nameField")
     def name_field(self) -> Optional[_builtins.str]:
         """
-        With `json`: the field that names an element. Default: the whole content is the name.
+        With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
         """
         return pulumi.get(self, "name_field")
 
@@ -306,7 +612,7 @@ class FileTarget:
     @pulumi.getter
     def pointer(self) -> Optional[_builtins.str]:
         """
-        With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+        With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
         """
         return pulumi.get(self, "pointer")
 
@@ -314,62 +620,210 @@ class FileTarget:
     def pointer(self, value: Optional[_builtins.str]):
         pulumi.set(self, "pointer", value)
 
+    @_builtins.property
+    @pulumi.getter
+    def reload(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+        """
+        return pulumi.get(self, "reload")
+
+    @reload.setter
+    def reload(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "reload", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def scalars(self) -> Optional[_builtins.bool]:
+        """
+        With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+        """
+        return pulumi.get(self, "scalars")
+
+    @scalars.setter
+    def scalars(self, value: Optional[_builtins.bool]):
+        pulumi.set(self, "scalars", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ssh(self) -> Optional['Ssh']:
+        """
+        The host that has the file and runs both commands. Default: this machine.
+        """
+        return pulumi.get(self, "ssh")
+
+    @ssh.setter
+    def ssh(self, value: Optional['Ssh']):
+        pulumi.set(self, "ssh", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def validate(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+        """
+        return pulumi.get(self, "validate")
+
+    @validate.setter
+    def validate(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "validate", value)
+
 
 class FileTargetArgsDict(TypedDict):
     """
-    A list in a local file. Foreign content stays byte for byte.
+    A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
     """
     path: pulumi.Input[_builtins.str]
     """
-    The file, relative to the program's folder. It is made if it is missing.
+    The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
+    """
+    between: NotRequired[pulumi.Input[Optional['FileMarkersArgsDict']]]
+    """
+    With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+    """
+    document: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+    """
+    first_match: NotRequired[pulumi.Input[Optional['RestFirstMatchArgsDict']]]
+    """
+    With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
     """
     format: NotRequired[pulumi.Input[Optional['FileFormat']]]
     """
     How the file holds the list. Default: `lines`.
     """
+    mode: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+    """
     name_field: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    With `json`: the field that names an element. Default: the whole content is the name.
+    With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
     """
     pointer: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+    With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+    """
+    reload: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+    """
+    scalars: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+    """
+    ssh: NotRequired[pulumi.Input[Optional['SshArgsDict']]]
+    """
+    The host that has the file and runs both commands. Default: this machine.
+    """
+    validate: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
     """
 
 @pulumi.input_type
 class FileTargetArgs:
     def __init__(__self__, *,
                  path: pulumi.Input[_builtins.str],
+                 between: pulumi.Input[Optional['FileMarkersArgs']] = None,
+                 document: pulumi.Input[Optional[_builtins.int]] = None,
+                 first_match: pulumi.Input[Optional['RestFirstMatchArgs']] = None,
                  format: pulumi.Input[Optional['FileFormat']] = None,
+                 mode: pulumi.Input[Optional[_builtins.str]] = None,
                  name_field: pulumi.Input[Optional[_builtins.str]] = None,
-                 pointer: pulumi.Input[Optional[_builtins.str]] = None):
+                 pointer: pulumi.Input[Optional[_builtins.str]] = None,
+                 reload: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 scalars: pulumi.Input[Optional[_builtins.bool]] = None,
+                 ssh: pulumi.Input[Optional['SshArgs']] = None,
+                 validate: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
         """
-        A list in a local file. Foreign content stays byte for byte.
+        A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
 
-        :param pulumi.Input[_builtins.str] path: The file, relative to the program's folder. It is made if it is missing.
+        :param pulumi.Input[_builtins.str] path: The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
+        :param pulumi.Input['FileMarkersArgs'] between: With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+        :param pulumi.Input[_builtins.int] document: With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+        :param pulumi.Input['RestFirstMatchArgs'] first_match: With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
         :param pulumi.Input['FileFormat'] format: How the file holds the list. Default: `lines`.
-        :param pulumi.Input[_builtins.str] name_field: With `json`: the field that names an element. Default: the whole content is the name.
-        :param pulumi.Input[_builtins.str] pointer: With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+        :param pulumi.Input[_builtins.str] mode: The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+        :param pulumi.Input[_builtins.str] name_field: With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
+        :param pulumi.Input[_builtins.str] pointer: With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] reload: A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+        :param pulumi.Input[_builtins.bool] scalars: With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+        :param pulumi.Input['SshArgs'] ssh: The host that has the file and runs both commands. Default: this machine.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] validate: A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
         """
         pulumi.set(__self__, "path", path)
+        if between is not None:
+            pulumi.set(__self__, "between", between)
+        if document is not None:
+            pulumi.set(__self__, "document", document)
+        if first_match is not None:
+            pulumi.set(__self__, "first_match", first_match)
         if format is not None:
             pulumi.set(__self__, "format", format)
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
         if name_field is not None:
             pulumi.set(__self__, "name_field", name_field)
         if pointer is not None:
             pulumi.set(__self__, "pointer", pointer)
+        if reload is not None:
+            pulumi.set(__self__, "reload", reload)
+        if scalars is not None:
+            pulumi.set(__self__, "scalars", scalars)
+        if ssh is not None:
+            pulumi.set(__self__, "ssh", ssh)
+        if validate is not None:
+            pulumi.set(__self__, "validate", validate)
 
     @_builtins.property
     @pulumi.getter
     def path(self) -> pulumi.Input[_builtins.str]:
         """
-        The file, relative to the program's folder. It is made if it is missing.
+        The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
         """
         return pulumi.get(self, "path")
 
     @path.setter
     def path(self, value: pulumi.Input[_builtins.str]):
         pulumi.set(self, "path", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def between(self) -> pulumi.Input[Optional['FileMarkersArgs']]:
+        """
+        With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+        """
+        return pulumi.get(self, "between")
+
+    @between.setter
+    def between(self, value: pulumi.Input[Optional['FileMarkersArgs']]):
+        pulumi.set(self, "between", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def document(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+        """
+        return pulumi.get(self, "document")
+
+    @document.setter
+    def document(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "document", value)
+
+    @_builtins.property
+    @pulumi.getter(name="firstMatch")
+    def first_match(self) -> pulumi.Input[Optional['RestFirstMatchArgs']]:
+        """
+        With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+        """
+        return pulumi.get(self, "first_match")
+
+    @first_match.setter
+    def first_match(self, value: pulumi.Input[Optional['RestFirstMatchArgs']]):
+        pulumi.set(self, "first_match", value)
 
     @_builtins.property
     @pulumi.getter
@@ -384,10 +838,22 @@ class FileTargetArgs:
         pulumi.set(self, "format", value)
 
     @_builtins.property
+    @pulumi.getter
+    def mode(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+        """
+        return pulumi.get(self, "mode")
+
+    @mode.setter
+    def mode(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "mode", value)
+
+    @_builtins.property
     @pulumi.getter(name="nameField")
     def name_field(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        With `json`: the field that names an element. Default: the whole content is the name.
+        With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
         """
         return pulumi.get(self, "name_field")
 
@@ -399,13 +865,61 @@ class FileTargetArgs:
     @pulumi.getter
     def pointer(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+        With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
         """
         return pulumi.get(self, "pointer")
 
     @pointer.setter
     def pointer(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "pointer", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def reload(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+        """
+        return pulumi.get(self, "reload")
+
+    @reload.setter
+    def reload(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "reload", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def scalars(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+        """
+        return pulumi.get(self, "scalars")
+
+    @scalars.setter
+    def scalars(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "scalars", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ssh(self) -> pulumi.Input[Optional['SshArgs']]:
+        """
+        The host that has the file and runs both commands. Default: this machine.
+        """
+        return pulumi.get(self, "ssh")
+
+    @ssh.setter
+    def ssh(self, value: pulumi.Input[Optional['SshArgs']]):
+        pulumi.set(self, "ssh", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def validate(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+        """
+        return pulumi.get(self, "validate")
+
+    @validate.setter
+    def validate(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "validate", value)
 
 
 class FortiosTargetDict(TypedDict):
@@ -590,6 +1104,228 @@ class ItemArgs:
         pulumi.set(self, "value", value)
 
 
+class NftablesTargetDict(TypedDict):
+    """
+    The rules of one existing chain, in the kernel. A value is `{rule, comment?}`, where `rule` is in nft's own syntax.
+    """
+    chain: _builtins.str
+    """
+    The chain's name, such as `input`.
+    """
+    family: 'NftablesFamily'
+    """
+    The table's family.
+    """
+    table: _builtins.str
+    """
+    The table's name, such as `filter`.
+    """
+    allow_lockout: NotRequired[_builtins.bool]
+    """
+    Allows a change that would shut out a new SSH connection like the provider's own.
+    """
+    ssh: NotRequired['SshDict']
+    """
+    The host that has the chain. Default: this machine.
+    """
+
+@pulumi.input_type
+class NftablesTarget:
+    def __init__(__self__, *,
+                 chain: _builtins.str,
+                 family: 'NftablesFamily',
+                 table: _builtins.str,
+                 allow_lockout: Optional[_builtins.bool] = None,
+                 ssh: Optional['Ssh'] = None):
+        """
+        The rules of one existing chain, in the kernel. A value is `{rule, comment?}`, where `rule` is in nft's own syntax.
+
+        :param _builtins.str chain: The chain's name, such as `input`.
+        :param 'NftablesFamily' family: The table's family.
+        :param _builtins.str table: The table's name, such as `filter`.
+        :param _builtins.bool allow_lockout: Allows a change that would shut out a new SSH connection like the provider's own.
+        :param 'Ssh' ssh: The host that has the chain. Default: this machine.
+        """
+        pulumi.set(__self__, "chain", chain)
+        pulumi.set(__self__, "family", family)
+        pulumi.set(__self__, "table", table)
+        if allow_lockout is not None:
+            pulumi.set(__self__, "allow_lockout", allow_lockout)
+        if ssh is not None:
+            pulumi.set(__self__, "ssh", ssh)
+
+    @_builtins.property
+    @pulumi.getter
+    def chain(self) -> _builtins.str:
+        """
+        The chain's name, such as `input`.
+        """
+        return pulumi.get(self, "chain")
+
+    @chain.setter
+    def chain(self, value: _builtins.str):
+        pulumi.set(self, "chain", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def family(self) -> 'NftablesFamily':
+        """
+        The table's family.
+        """
+        return pulumi.get(self, "family")
+
+    @family.setter
+    def family(self, value: 'NftablesFamily'):
+        pulumi.set(self, "family", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def table(self) -> _builtins.str:
+        """
+        The table's name, such as `filter`.
+        """
+        return pulumi.get(self, "table")
+
+    @table.setter
+    def table(self, value: _builtins.str):
+        pulumi.set(self, "table", value)
+
+    @_builtins.property
+    @pulumi.getter(name="allowLockout")
+    def allow_lockout(self) -> Optional[_builtins.bool]:
+        """
+        Allows a change that would shut out a new SSH connection like the provider's own.
+        """
+        return pulumi.get(self, "allow_lockout")
+
+    @allow_lockout.setter
+    def allow_lockout(self, value: Optional[_builtins.bool]):
+        pulumi.set(self, "allow_lockout", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ssh(self) -> Optional['Ssh']:
+        """
+        The host that has the chain. Default: this machine.
+        """
+        return pulumi.get(self, "ssh")
+
+    @ssh.setter
+    def ssh(self, value: Optional['Ssh']):
+        pulumi.set(self, "ssh", value)
+
+
+class NftablesTargetArgsDict(TypedDict):
+    """
+    The rules of one existing chain, in the kernel. A value is `{rule, comment?}`, where `rule` is in nft's own syntax.
+    """
+    chain: pulumi.Input[_builtins.str]
+    """
+    The chain's name, such as `input`.
+    """
+    family: pulumi.Input['NftablesFamily']
+    """
+    The table's family.
+    """
+    table: pulumi.Input[_builtins.str]
+    """
+    The table's name, such as `filter`.
+    """
+    allow_lockout: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Allows a change that would shut out a new SSH connection like the provider's own.
+    """
+    ssh: NotRequired[pulumi.Input[Optional['SshArgsDict']]]
+    """
+    The host that has the chain. Default: this machine.
+    """
+
+@pulumi.input_type
+class NftablesTargetArgs:
+    def __init__(__self__, *,
+                 chain: pulumi.Input[_builtins.str],
+                 family: pulumi.Input['NftablesFamily'],
+                 table: pulumi.Input[_builtins.str],
+                 allow_lockout: pulumi.Input[Optional[_builtins.bool]] = None,
+                 ssh: pulumi.Input[Optional['SshArgs']] = None):
+        """
+        The rules of one existing chain, in the kernel. A value is `{rule, comment?}`, where `rule` is in nft's own syntax.
+
+        :param pulumi.Input[_builtins.str] chain: The chain's name, such as `input`.
+        :param pulumi.Input['NftablesFamily'] family: The table's family.
+        :param pulumi.Input[_builtins.str] table: The table's name, such as `filter`.
+        :param pulumi.Input[_builtins.bool] allow_lockout: Allows a change that would shut out a new SSH connection like the provider's own.
+        :param pulumi.Input['SshArgs'] ssh: The host that has the chain. Default: this machine.
+        """
+        pulumi.set(__self__, "chain", chain)
+        pulumi.set(__self__, "family", family)
+        pulumi.set(__self__, "table", table)
+        if allow_lockout is not None:
+            pulumi.set(__self__, "allow_lockout", allow_lockout)
+        if ssh is not None:
+            pulumi.set(__self__, "ssh", ssh)
+
+    @_builtins.property
+    @pulumi.getter
+    def chain(self) -> pulumi.Input[_builtins.str]:
+        """
+        The chain's name, such as `input`.
+        """
+        return pulumi.get(self, "chain")
+
+    @chain.setter
+    def chain(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "chain", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def family(self) -> pulumi.Input['NftablesFamily']:
+        """
+        The table's family.
+        """
+        return pulumi.get(self, "family")
+
+    @family.setter
+    def family(self, value: pulumi.Input['NftablesFamily']):
+        pulumi.set(self, "family", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def table(self) -> pulumi.Input[_builtins.str]:
+        """
+        The table's name, such as `filter`.
+        """
+        return pulumi.get(self, "table")
+
+    @table.setter
+    def table(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "table", value)
+
+    @_builtins.property
+    @pulumi.getter(name="allowLockout")
+    def allow_lockout(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Allows a change that would shut out a new SSH connection like the provider's own.
+        """
+        return pulumi.get(self, "allow_lockout")
+
+    @allow_lockout.setter
+    def allow_lockout(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "allow_lockout", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def ssh(self) -> pulumi.Input[Optional['SshArgs']]:
+        """
+        The host that has the chain. Default: this machine.
+        """
+        return pulumi.get(self, "ssh")
+
+    @ssh.setter
+    def ssh(self, value: pulumi.Input[Optional['SshArgs']]):
+        pulumi.set(self, "ssh", value)
+
+
 class OneloginTargetDict(TypedDict):
     """
     The account's user mappings. A value is `{name, conditions, actions, match?, enabled?}`.
@@ -696,11 +1432,15 @@ class PlacementArgs:
 
 class RefArgsDict(TypedDict):
     """
-    An item of the live list: either `name` or `id`.
+    An item of the live list: give one of `name`, `id` and `match`.
     """
     id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
     Its id in the remote system.
+    """
+    match: NotRequired[pulumi.Input[Optional[Mapping[str, Any]]]]
+    """
+    Fields that its value must have. Nested objects may hold more.
     """
     name: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -711,15 +1451,19 @@ class RefArgsDict(TypedDict):
 class RefArgs:
     def __init__(__self__, *,
                  id: pulumi.Input[Optional[_builtins.str]] = None,
+                 match: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None):
         """
-        An item of the live list: either `name` or `id`.
+        An item of the live list: give one of `name`, `id` and `match`.
 
         :param pulumi.Input[_builtins.str] id: Its id in the remote system.
+        :param pulumi.Input[Mapping[str, Any]] match: Fields that its value must have. Nested objects may hold more.
         :param pulumi.Input[_builtins.str] name: Its name, also if that looks like a number.
         """
         if id is not None:
             pulumi.set(__self__, "id", id)
+        if match is not None:
+            pulumi.set(__self__, "match", match)
         if name is not None:
             pulumi.set(__self__, "name", name)
 
@@ -737,6 +1481,18 @@ class RefArgs:
 
     @_builtins.property
     @pulumi.getter
+    def match(self) -> pulumi.Input[Optional[Mapping[str, Any]]]:
+        """
+        Fields that its value must have. Nested objects may hold more.
+        """
+        return pulumi.get(self, "match")
+
+    @match.setter
+    def match(self, value: pulumi.Input[Optional[Mapping[str, Any]]]):
+        pulumi.set(self, "match", value)
+
+    @_builtins.property
+    @pulumi.getter
     def name(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
         Its name, also if that looks like a number.
@@ -750,31 +1506,55 @@ class RefArgs:
 
 class RestFirstMatchDict(TypedDict):
     """
-    What the items of a first-match list mean. Any two are taken to overlap.
+    What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
     """
     verdict_field: _builtins.str
     """
     The field that says what happens on a match, such as `action`.
     """
+    allows: NotRequired[Sequence[_builtins.str]]
+    """
+    The values of `verdictField` that allow a request. All others deny it.
+    """
     comment_fields: NotRequired[Sequence[_builtins.str]]
     """
     Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
+    """
+    conditions: NotRequired[Mapping[str, _builtins.str]]
+    """
+    Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+    """
+    fallback: NotRequired['Fallback']
+    """
+    What becomes of a request that no item matches. If it is left out, that is not known.
     """
 
 @pulumi.input_type
 class RestFirstMatch:
     def __init__(__self__, *,
                  verdict_field: _builtins.str,
-                 comment_fields: Optional[Sequence[_builtins.str]] = None):
+                 allows: Optional[Sequence[_builtins.str]] = None,
+                 comment_fields: Optional[Sequence[_builtins.str]] = None,
+                 conditions: Optional[Mapping[str, _builtins.str]] = None,
+                 fallback: Optional['Fallback'] = None):
         """
-        What the items of a first-match list mean. Any two are taken to overlap.
+        What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
 
         :param _builtins.str verdict_field: The field that says what happens on a match, such as `action`.
+        :param Sequence[_builtins.str] allows: The values of `verdictField` that allow a request. All others deny it.
         :param Sequence[_builtins.str] comment_fields: Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
+        :param Mapping[str, _builtins.str] conditions: Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+        :param 'Fallback' fallback: What becomes of a request that no item matches. If it is left out, that is not known.
         """
         pulumi.set(__self__, "verdict_field", verdict_field)
+        if allows is not None:
+            pulumi.set(__self__, "allows", allows)
         if comment_fields is not None:
             pulumi.set(__self__, "comment_fields", comment_fields)
+        if conditions is not None:
+            pulumi.set(__self__, "conditions", conditions)
+        if fallback is not None:
+            pulumi.set(__self__, "fallback", fallback)
 
     @_builtins.property
     @pulumi.getter(name="verdictField")
@@ -789,6 +1569,18 @@ class RestFirstMatch:
         pulumi.set(self, "verdict_field", value)
 
     @_builtins.property
+    @pulumi.getter
+    def allows(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The values of `verdictField` that allow a request. All others deny it.
+        """
+        return pulumi.get(self, "allows")
+
+    @allows.setter
+    def allows(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "allows", value)
+
+    @_builtins.property
     @pulumi.getter(name="commentFields")
     def comment_fields(self) -> Optional[Sequence[_builtins.str]]:
         """
@@ -800,34 +1592,82 @@ class RestFirstMatch:
     def comment_fields(self, value: Optional[Sequence[_builtins.str]]):
         pulumi.set(self, "comment_fields", value)
 
+    @_builtins.property
+    @pulumi.getter
+    def conditions(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+        """
+        return pulumi.get(self, "conditions")
+
+    @conditions.setter
+    def conditions(self, value: Optional[Mapping[str, _builtins.str]]):
+        pulumi.set(self, "conditions", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def fallback(self) -> Optional['Fallback']:
+        """
+        What becomes of a request that no item matches. If it is left out, that is not known.
+        """
+        return pulumi.get(self, "fallback")
+
+    @fallback.setter
+    def fallback(self, value: Optional['Fallback']):
+        pulumi.set(self, "fallback", value)
+
 
 class RestFirstMatchArgsDict(TypedDict):
     """
-    What the items of a first-match list mean. Any two are taken to overlap.
+    What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
     """
     verdict_field: pulumi.Input[_builtins.str]
     """
     The field that says what happens on a match, such as `action`.
     """
+    allows: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The values of `verdictField` that allow a request. All others deny it.
+    """
     comment_fields: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
     Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
+    """
+    conditions: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+    """
+    fallback: NotRequired[pulumi.Input[Optional['Fallback']]]
+    """
+    What becomes of a request that no item matches. If it is left out, that is not known.
     """
 
 @pulumi.input_type
 class RestFirstMatchArgs:
     def __init__(__self__, *,
                  verdict_field: pulumi.Input[_builtins.str],
-                 comment_fields: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
+                 allows: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 comment_fields: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 conditions: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 fallback: pulumi.Input[Optional['Fallback']] = None):
         """
-        What the items of a first-match list mean. Any two are taken to overlap.
+        What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
 
         :param pulumi.Input[_builtins.str] verdict_field: The field that says what happens on a match, such as `action`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] allows: The values of `verdictField` that allow a request. All others deny it.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] comment_fields: Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] conditions: Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+        :param pulumi.Input['Fallback'] fallback: What becomes of a request that no item matches. If it is left out, that is not known.
         """
         pulumi.set(__self__, "verdict_field", verdict_field)
+        if allows is not None:
+            pulumi.set(__self__, "allows", allows)
         if comment_fields is not None:
             pulumi.set(__self__, "comment_fields", comment_fields)
+        if conditions is not None:
+            pulumi.set(__self__, "conditions", conditions)
+        if fallback is not None:
+            pulumi.set(__self__, "fallback", fallback)
 
     @_builtins.property
     @pulumi.getter(name="verdictField")
@@ -842,6 +1682,18 @@ class RestFirstMatchArgs:
         pulumi.set(self, "verdict_field", value)
 
     @_builtins.property
+    @pulumi.getter
+    def allows(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The values of `verdictField` that allow a request. All others deny it.
+        """
+        return pulumi.get(self, "allows")
+
+    @allows.setter
+    def allows(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "allows", value)
+
+    @_builtins.property
     @pulumi.getter(name="commentFields")
     def comment_fields(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
@@ -852,6 +1704,30 @@ class RestFirstMatchArgs:
     @comment_fields.setter
     def comment_fields(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
         pulumi.set(self, "comment_fields", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def conditions(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+        """
+        return pulumi.get(self, "conditions")
+
+    @conditions.setter
+    def conditions(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "conditions", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def fallback(self) -> pulumi.Input[Optional['Fallback']]:
+        """
+        What becomes of a request that no item matches. If it is left out, that is not known.
+        """
+        return pulumi.get(self, "fallback")
+
+    @fallback.setter
+    def fallback(self, value: pulumi.Input[Optional['Fallback']]):
+        pulumi.set(self, "fallback", value)
 
 
 class RestFixedRowsDict(TypedDict):
@@ -998,6 +1874,148 @@ class RestFixedRowsArgs:
     @implicit.setter
     def implicit(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "implicit", value)
+
+
+class RestItemQueryDict(TypedDict):
+    """
+    Query parameters for the items that hold a value, where an API takes that value from the URL and not from the item.
+    """
+    field: _builtins.str
+    """
+    The field of the item to look at, such as `status`.
+    """
+    holds: _builtins.str
+    """
+    What the field must hold, as text.
+    """
+    query: Mapping[str, _builtins.str]
+    """
+    The parameters to add.
+    """
+
+@pulumi.input_type
+class RestItemQuery:
+    def __init__(__self__, *,
+                 field: _builtins.str,
+                 holds: _builtins.str,
+                 query: Mapping[str, _builtins.str]):
+        """
+        Query parameters for the items that hold a value, where an API takes that value from the URL and not from the item.
+
+        :param _builtins.str field: The field of the item to look at, such as `status`.
+        :param _builtins.str holds: What the field must hold, as text.
+        :param Mapping[str, _builtins.str] query: The parameters to add.
+        """
+        pulumi.set(__self__, "field", field)
+        pulumi.set(__self__, "holds", holds)
+        pulumi.set(__self__, "query", query)
+
+    @_builtins.property
+    @pulumi.getter
+    def field(self) -> _builtins.str:
+        """
+        The field of the item to look at, such as `status`.
+        """
+        return pulumi.get(self, "field")
+
+    @field.setter
+    def field(self, value: _builtins.str):
+        pulumi.set(self, "field", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def holds(self) -> _builtins.str:
+        """
+        What the field must hold, as text.
+        """
+        return pulumi.get(self, "holds")
+
+    @holds.setter
+    def holds(self, value: _builtins.str):
+        pulumi.set(self, "holds", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def query(self) -> Mapping[str, _builtins.str]:
+        """
+        The parameters to add.
+        """
+        return pulumi.get(self, "query")
+
+    @query.setter
+    def query(self, value: Mapping[str, _builtins.str]):
+        pulumi.set(self, "query", value)
+
+
+class RestItemQueryArgsDict(TypedDict):
+    """
+    Query parameters for the items that hold a value, where an API takes that value from the URL and not from the item.
+    """
+    field: pulumi.Input[_builtins.str]
+    """
+    The field of the item to look at, such as `status`.
+    """
+    holds: pulumi.Input[_builtins.str]
+    """
+    What the field must hold, as text.
+    """
+    query: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]
+    """
+    The parameters to add.
+    """
+
+@pulumi.input_type
+class RestItemQueryArgs:
+    def __init__(__self__, *,
+                 field: pulumi.Input[_builtins.str],
+                 holds: pulumi.Input[_builtins.str],
+                 query: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        """
+        Query parameters for the items that hold a value, where an API takes that value from the URL and not from the item.
+
+        :param pulumi.Input[_builtins.str] field: The field of the item to look at, such as `status`.
+        :param pulumi.Input[_builtins.str] holds: What the field must hold, as text.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] query: The parameters to add.
+        """
+        pulumi.set(__self__, "field", field)
+        pulumi.set(__self__, "holds", holds)
+        pulumi.set(__self__, "query", query)
+
+    @_builtins.property
+    @pulumi.getter
+    def field(self) -> pulumi.Input[_builtins.str]:
+        """
+        The field of the item to look at, such as `status`.
+        """
+        return pulumi.get(self, "field")
+
+    @field.setter
+    def field(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "field", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def holds(self) -> pulumi.Input[_builtins.str]:
+        """
+        What the field must hold, as text.
+        """
+        return pulumi.get(self, "holds")
+
+    @holds.setter
+    def holds(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "holds", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def query(self) -> pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]:
+        """
+        The parameters to add.
+        """
+        return pulumi.get(self, "query")
+
+    @query.setter
+    def query(self, value: pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]):
+        pulumi.set(self, "query", value)
 
 
 class RestPagingDict(TypedDict):
@@ -1238,6 +2256,10 @@ class RestPriorityRangeDict(TypedDict):
     """
     The lowest.
     """
+    highest_first: NotRequired[_builtins.bool]
+    """
+    The API tries the highest number first. `items` stays in order of precedence. Default: false.
+    """
     step: NotRequired[_builtins.int]
     """
     How far apart new items at the end are put, to leave room for later ones. Default: 10.
@@ -1248,16 +2270,20 @@ class RestPriorityRange:
     def __init__(__self__, *,
                  max: _builtins.int,
                  min: _builtins.int,
+                 highest_first: Optional[_builtins.bool] = None,
                  step: Optional[_builtins.int] = None):
         """
         The priorities that may be given out.
 
         :param _builtins.int max: The highest.
         :param _builtins.int min: The lowest.
+        :param _builtins.bool highest_first: The API tries the highest number first. `items` stays in order of precedence. Default: false.
         :param _builtins.int step: How far apart new items at the end are put, to leave room for later ones. Default: 10.
         """
         pulumi.set(__self__, "max", max)
         pulumi.set(__self__, "min", min)
+        if highest_first is not None:
+            pulumi.set(__self__, "highest_first", highest_first)
         if step is not None:
             pulumi.set(__self__, "step", step)
 
@@ -1286,6 +2312,18 @@ class RestPriorityRange:
         pulumi.set(self, "min", value)
 
     @_builtins.property
+    @pulumi.getter(name="highestFirst")
+    def highest_first(self) -> Optional[_builtins.bool]:
+        """
+        The API tries the highest number first. `items` stays in order of precedence. Default: false.
+        """
+        return pulumi.get(self, "highest_first")
+
+    @highest_first.setter
+    def highest_first(self, value: Optional[_builtins.bool]):
+        pulumi.set(self, "highest_first", value)
+
+    @_builtins.property
     @pulumi.getter
     def step(self) -> Optional[_builtins.int]:
         """
@@ -1310,6 +2348,10 @@ class RestPriorityRangeArgsDict(TypedDict):
     """
     The lowest.
     """
+    highest_first: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    The API tries the highest number first. `items` stays in order of precedence. Default: false.
+    """
     step: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
     How far apart new items at the end are put, to leave room for later ones. Default: 10.
@@ -1320,16 +2362,20 @@ class RestPriorityRangeArgs:
     def __init__(__self__, *,
                  max: pulumi.Input[_builtins.int],
                  min: pulumi.Input[_builtins.int],
+                 highest_first: pulumi.Input[Optional[_builtins.bool]] = None,
                  step: pulumi.Input[Optional[_builtins.int]] = None):
         """
         The priorities that may be given out.
 
         :param pulumi.Input[_builtins.int] max: The highest.
         :param pulumi.Input[_builtins.int] min: The lowest.
+        :param pulumi.Input[_builtins.bool] highest_first: The API tries the highest number first. `items` stays in order of precedence. Default: false.
         :param pulumi.Input[_builtins.int] step: How far apart new items at the end are put, to leave room for later ones. Default: 10.
         """
         pulumi.set(__self__, "max", max)
         pulumi.set(__self__, "min", min)
+        if highest_first is not None:
+            pulumi.set(__self__, "highest_first", highest_first)
         if step is not None:
             pulumi.set(__self__, "step", step)
 
@@ -1356,6 +2402,18 @@ class RestPriorityRangeArgs:
     @min.setter
     def min(self, value: pulumi.Input[_builtins.int]):
         pulumi.set(self, "min", value)
+
+    @_builtins.property
+    @pulumi.getter(name="highestFirst")
+    def highest_first(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        The API tries the highest number first. `items` stays in order of precedence. Default: false.
+        """
+        return pulumi.get(self, "highest_first")
+
+    @highest_first.setter
+    def highest_first(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "highest_first", value)
 
     @_builtins.property
     @pulumi.getter
@@ -1386,6 +2444,10 @@ class RestRequestDict(TypedDict):
     """
     POST, PUT, PATCH or DELETE.
     """
+    query_when: NotRequired[Sequence['RestItemQueryDict']]
+    """
+    Query parameters that the request gets for some items only.
+    """
     url: NotRequired[_builtins.str]
     """
     Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
@@ -1397,6 +2459,7 @@ class RestRequest:
                  body: Optional[Mapping[str, Any]] = None,
                  extra: Optional[Mapping[str, Any]] = None,
                  method: Optional[_builtins.str] = None,
+                 query_when: Optional[Sequence['RestItemQuery']] = None,
                  url: Optional[_builtins.str] = None):
         """
         One kind of write. Its URL and body may hold placeholders: `{id}`, `{name}`, `{index}` (where the item is), `{position}` (where it ends up), `{priority}`, `{before}` and `{after}` (the ids of the items that it goes before and after), and `{side}` with `{anchor}` (`after` or `before`, and the id of that neighbour). A field or parameter whose neighbour does not exist is left out. A body may also hold `{item}`, `{items}` or `{ids}`.
@@ -1404,6 +2467,7 @@ class RestRequest:
         :param Mapping[str, Any] body: The body, in place of the default one. A text that is one placeholder becomes its value, as in `{"ids": "{ids}"}`.
         :param Mapping[str, Any] extra: Fields to add to the item that is sent, such as `{"place-before": "{before}"}`.
         :param _builtins.str method: POST, PUT, PATCH or DELETE.
+        :param Sequence['RestItemQuery'] query_when: Query parameters that the request gets for some items only.
         :param _builtins.str url: Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
         """
         if body is not None:
@@ -1412,6 +2476,8 @@ class RestRequest:
             pulumi.set(__self__, "extra", extra)
         if method is not None:
             pulumi.set(__self__, "method", method)
+        if query_when is not None:
+            pulumi.set(__self__, "query_when", query_when)
         if url is not None:
             pulumi.set(__self__, "url", url)
 
@@ -1452,6 +2518,18 @@ class RestRequest:
         pulumi.set(self, "method", value)
 
     @_builtins.property
+    @pulumi.getter(name="queryWhen")
+    def query_when(self) -> Optional[Sequence['RestItemQuery']]:
+        """
+        Query parameters that the request gets for some items only.
+        """
+        return pulumi.get(self, "query_when")
+
+    @query_when.setter
+    def query_when(self, value: Optional[Sequence['RestItemQuery']]):
+        pulumi.set(self, "query_when", value)
+
+    @_builtins.property
     @pulumi.getter
     def url(self) -> Optional[_builtins.str]:
         """
@@ -1480,6 +2558,10 @@ class RestRequestArgsDict(TypedDict):
     """
     POST, PUT, PATCH or DELETE.
     """
+    query_when: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input['RestItemQueryArgsDict']]]]]
+    """
+    Query parameters that the request gets for some items only.
+    """
     url: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
     Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
@@ -1491,6 +2573,7 @@ class RestRequestArgs:
                  body: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  extra: pulumi.Input[Optional[Mapping[str, Any]]] = None,
                  method: pulumi.Input[Optional[_builtins.str]] = None,
+                 query_when: pulumi.Input[Optional[Sequence[pulumi.Input['RestItemQueryArgs']]]] = None,
                  url: pulumi.Input[Optional[_builtins.str]] = None):
         """
         One kind of write. Its URL and body may hold placeholders: `{id}`, `{name}`, `{index}` (where the item is), `{position}` (where it ends up), `{priority}`, `{before}` and `{after}` (the ids of the items that it goes before and after), and `{side}` with `{anchor}` (`after` or `before`, and the id of that neighbour). A field or parameter whose neighbour does not exist is left out. A body may also hold `{item}`, `{items}` or `{ids}`.
@@ -1498,6 +2581,7 @@ class RestRequestArgs:
         :param pulumi.Input[Mapping[str, Any]] body: The body, in place of the default one. A text that is one placeholder becomes its value, as in `{"ids": "{ids}"}`.
         :param pulumi.Input[Mapping[str, Any]] extra: Fields to add to the item that is sent, such as `{"place-before": "{before}"}`.
         :param pulumi.Input[_builtins.str] method: POST, PUT, PATCH or DELETE.
+        :param pulumi.Input[Sequence[pulumi.Input['RestItemQueryArgs']]] query_when: Query parameters that the request gets for some items only.
         :param pulumi.Input[_builtins.str] url: Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
         """
         if body is not None:
@@ -1506,6 +2590,8 @@ class RestRequestArgs:
             pulumi.set(__self__, "extra", extra)
         if method is not None:
             pulumi.set(__self__, "method", method)
+        if query_when is not None:
+            pulumi.set(__self__, "query_when", query_when)
         if url is not None:
             pulumi.set(__self__, "url", url)
 
@@ -1546,6 +2632,18 @@ class RestRequestArgs:
         pulumi.set(self, "method", value)
 
     @_builtins.property
+    @pulumi.getter(name="queryWhen")
+    def query_when(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['RestItemQueryArgs']]]]:
+        """
+        Query parameters that the request gets for some items only.
+        """
+        return pulumi.get(self, "query_when")
+
+    @query_when.setter
+    def query_when(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['RestItemQueryArgs']]]]):
+        pulumi.set(self, "query_when", value)
+
+    @_builtins.property
     @pulumi.getter
     def url(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -1574,6 +2672,10 @@ class RestTargetDict(TypedDict):
     """
     Makes an item at the very end, where `create` cannot. Given, it defaults to a POST of the item to `{url}`.
     """
+    commit: NotRequired['RestRequestDict']
+    """
+    Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+    """
     create: NotRequired['RestRequestDict']
     """
     Makes an item. Default: POST of the item to `{url}`.
@@ -1600,7 +2702,7 @@ class RestTargetDict(TypedDict):
     """
     first_match: NotRequired['RestFirstMatchDict']
     """
-    Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+    Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
     """
     first_position: NotRequired[_builtins.int]
     """
@@ -1686,6 +2788,10 @@ class RestTargetDict(TypedDict):
     """
     The API refuses a second item of the same name. Default: false.
     """
+    write_only_fields: NotRequired[Sequence[_builtins.str]]
+    """
+    Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+    """
 
 @pulumi.input_type
 class RestTarget:
@@ -1693,6 +2799,7 @@ class RestTarget:
                  ordering: 'RestOrdering',
                  url: _builtins.str,
                  append: Optional['RestRequest'] = None,
+                 commit: Optional['RestRequest'] = None,
                  create: Optional['RestRequest'] = None,
                  create_lands: Optional['RestLanding'] = None,
                  edit: Optional['RestRequest'] = None,
@@ -1720,20 +2827,22 @@ class RestTarget:
                  server_fields: Optional[Sequence[_builtins.str]] = None,
                  set_fields: Optional[Sequence[_builtins.str]] = None,
                  stable_ids: Optional[_builtins.bool] = None,
-                 unique_names: Optional[_builtins.bool] = None):
+                 unique_names: Optional[_builtins.bool] = None,
+                 write_only_fields: Optional[Sequence[_builtins.str]] = None):
         """
         A list in a JSON API. Credentials come from the provider's `restHeaders`. A field of an item is given as a path, such as `name` or `properties.priority`, or as a JSON pointer, such as `/.id`.
 
         :param 'RestOrdering' ordering: How the API sets order.
         :param _builtins.str url: The URL whose GET returns the items. Another URL is another list, to which the items are then moved; so put parameters such as an API version or a page size in `query`.
         :param 'RestRequest' append: Makes an item at the very end, where `create` cannot. Given, it defaults to a POST of the item to `{url}`.
+        :param 'RestRequest' commit: Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
         :param 'RestRequest' create: Makes an item. Default: POST of the item to `{url}`.
         :param 'RestLanding' create_lands: Where a new item appears if `create` does not say where it goes. Default: `last`.
         :param 'RestRequest' edit: Changes an item. Default: PUT of the item to `{url}/{id}`, or to `{url}/{index}` where there are no ids.
         :param _builtins.bool etag: Send the list's `ETag` as `If-Match` with every write, and read and plan again on a 412. Default: false.
         :param _builtins.bool exact: The API adds nothing to a value but `serverFields` and `fieldDefaults`, so any other undeclared field is drift. It always holds without `nameField`; with one, the default is false.
         :param Mapping[str, Any] field_defaults: What top-level fields hold when a value leaves them out, such as `{enabled: true}`. Any other content is then drift, and is reset to this.
-        :param 'RestFirstMatch' first_match: Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+        :param 'RestFirstMatch' first_match: Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
         :param _builtins.int first_position: The number of the top place, for `{position}`, `{index}` and `orderField`. Default: 0.
         :param 'RestFixedRows' fixed_rows: Rows of the system, such as a default rule, which are never created, edited, moved or deleted.
         :param _builtins.str id_field: The field that holds an item's id. Where you choose the id, or items are addressed by name, give the same field as `nameField`. Default: items have no ids, which only `replace` and `position` allow.
@@ -1755,11 +2864,14 @@ class RestTarget:
         :param Sequence[_builtins.str] set_fields: Fields that hold a list whose order has no meaning.
         :param _builtins.bool stable_ids: An id is never given out twice, so an item stays owned however it is edited by hand. Default: false, so its name or its content must agree too.
         :param _builtins.bool unique_names: The API refuses a second item of the same name. Default: false.
+        :param Sequence[_builtins.str] write_only_fields: Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
         """
         pulumi.set(__self__, "ordering", ordering)
         pulumi.set(__self__, "url", url)
         if append is not None:
             pulumi.set(__self__, "append", append)
+        if commit is not None:
+            pulumi.set(__self__, "commit", commit)
         if create is not None:
             pulumi.set(__self__, "create", create)
         if create_lands is not None:
@@ -1816,6 +2928,8 @@ class RestTarget:
             pulumi.set(__self__, "stable_ids", stable_ids)
         if unique_names is not None:
             pulumi.set(__self__, "unique_names", unique_names)
+        if write_only_fields is not None:
+            pulumi.set(__self__, "write_only_fields", write_only_fields)
 
     @_builtins.property
     @pulumi.getter
@@ -1852,6 +2966,18 @@ class RestTarget:
     @append.setter
     def append(self, value: Optional['RestRequest']):
         pulumi.set(self, "append", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def commit(self) -> Optional['RestRequest']:
+        """
+        Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+        """
+        return pulumi.get(self, "commit")
+
+    @commit.setter
+    def commit(self, value: Optional['RestRequest']):
+        pulumi.set(self, "commit", value)
 
     @_builtins.property
     @pulumi.getter
@@ -1929,7 +3055,7 @@ class RestTarget:
     @pulumi.getter(name="firstMatch")
     def first_match(self) -> Optional['RestFirstMatch']:
         """
-        Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+        Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
         """
         return pulumi.get(self, "first_match")
 
@@ -2189,6 +3315,18 @@ class RestTarget:
     def unique_names(self, value: Optional[_builtins.bool]):
         pulumi.set(self, "unique_names", value)
 
+    @_builtins.property
+    @pulumi.getter(name="writeOnlyFields")
+    def write_only_fields(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+        """
+        return pulumi.get(self, "write_only_fields")
+
+    @write_only_fields.setter
+    def write_only_fields(self, value: Optional[Sequence[_builtins.str]]):
+        pulumi.set(self, "write_only_fields", value)
+
 
 class RestTargetArgsDict(TypedDict):
     """
@@ -2205,6 +3343,10 @@ class RestTargetArgsDict(TypedDict):
     append: NotRequired[pulumi.Input[Optional['RestRequestArgsDict']]]
     """
     Makes an item at the very end, where `create` cannot. Given, it defaults to a POST of the item to `{url}`.
+    """
+    commit: NotRequired[pulumi.Input[Optional['RestRequestArgsDict']]]
+    """
+    Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
     """
     create: NotRequired[pulumi.Input[Optional['RestRequestArgsDict']]]
     """
@@ -2232,7 +3374,7 @@ class RestTargetArgsDict(TypedDict):
     """
     first_match: NotRequired[pulumi.Input[Optional['RestFirstMatchArgsDict']]]
     """
-    Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+    Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
     """
     first_position: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
@@ -2318,6 +3460,10 @@ class RestTargetArgsDict(TypedDict):
     """
     The API refuses a second item of the same name. Default: false.
     """
+    write_only_fields: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+    """
 
 @pulumi.input_type
 class RestTargetArgs:
@@ -2325,6 +3471,7 @@ class RestTargetArgs:
                  ordering: pulumi.Input['RestOrdering'],
                  url: pulumi.Input[_builtins.str],
                  append: pulumi.Input[Optional['RestRequestArgs']] = None,
+                 commit: pulumi.Input[Optional['RestRequestArgs']] = None,
                  create: pulumi.Input[Optional['RestRequestArgs']] = None,
                  create_lands: pulumi.Input[Optional['RestLanding']] = None,
                  edit: pulumi.Input[Optional['RestRequestArgs']] = None,
@@ -2352,20 +3499,22 @@ class RestTargetArgs:
                  server_fields: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  set_fields: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  stable_ids: pulumi.Input[Optional[_builtins.bool]] = None,
-                 unique_names: pulumi.Input[Optional[_builtins.bool]] = None):
+                 unique_names: pulumi.Input[Optional[_builtins.bool]] = None,
+                 write_only_fields: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None):
         """
         A list in a JSON API. Credentials come from the provider's `restHeaders`. A field of an item is given as a path, such as `name` or `properties.priority`, or as a JSON pointer, such as `/.id`.
 
         :param pulumi.Input['RestOrdering'] ordering: How the API sets order.
         :param pulumi.Input[_builtins.str] url: The URL whose GET returns the items. Another URL is another list, to which the items are then moved; so put parameters such as an API version or a page size in `query`.
         :param pulumi.Input['RestRequestArgs'] append: Makes an item at the very end, where `create` cannot. Given, it defaults to a POST of the item to `{url}`.
+        :param pulumi.Input['RestRequestArgs'] commit: Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
         :param pulumi.Input['RestRequestArgs'] create: Makes an item. Default: POST of the item to `{url}`.
         :param pulumi.Input['RestLanding'] create_lands: Where a new item appears if `create` does not say where it goes. Default: `last`.
         :param pulumi.Input['RestRequestArgs'] edit: Changes an item. Default: PUT of the item to `{url}/{id}`, or to `{url}/{index}` where there are no ids.
         :param pulumi.Input[_builtins.bool] etag: Send the list's `ETag` as `If-Match` with every write, and read and plan again on a 412. Default: false.
         :param pulumi.Input[_builtins.bool] exact: The API adds nothing to a value but `serverFields` and `fieldDefaults`, so any other undeclared field is drift. It always holds without `nameField`; with one, the default is false.
         :param pulumi.Input[Mapping[str, Any]] field_defaults: What top-level fields hold when a value leaves them out, such as `{enabled: true}`. Any other content is then drift, and is reset to this.
-        :param pulumi.Input['RestFirstMatchArgs'] first_match: Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+        :param pulumi.Input['RestFirstMatchArgs'] first_match: Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
         :param pulumi.Input[_builtins.int] first_position: The number of the top place, for `{position}`, `{index}` and `orderField`. Default: 0.
         :param pulumi.Input['RestFixedRowsArgs'] fixed_rows: Rows of the system, such as a default rule, which are never created, edited, moved or deleted.
         :param pulumi.Input[_builtins.str] id_field: The field that holds an item's id. Where you choose the id, or items are addressed by name, give the same field as `nameField`. Default: items have no ids, which only `replace` and `position` allow.
@@ -2387,11 +3536,14 @@ class RestTargetArgs:
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] set_fields: Fields that hold a list whose order has no meaning.
         :param pulumi.Input[_builtins.bool] stable_ids: An id is never given out twice, so an item stays owned however it is edited by hand. Default: false, so its name or its content must agree too.
         :param pulumi.Input[_builtins.bool] unique_names: The API refuses a second item of the same name. Default: false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] write_only_fields: Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
         """
         pulumi.set(__self__, "ordering", ordering)
         pulumi.set(__self__, "url", url)
         if append is not None:
             pulumi.set(__self__, "append", append)
+        if commit is not None:
+            pulumi.set(__self__, "commit", commit)
         if create is not None:
             pulumi.set(__self__, "create", create)
         if create_lands is not None:
@@ -2448,6 +3600,8 @@ class RestTargetArgs:
             pulumi.set(__self__, "stable_ids", stable_ids)
         if unique_names is not None:
             pulumi.set(__self__, "unique_names", unique_names)
+        if write_only_fields is not None:
+            pulumi.set(__self__, "write_only_fields", write_only_fields)
 
     @_builtins.property
     @pulumi.getter
@@ -2484,6 +3638,18 @@ class RestTargetArgs:
     @append.setter
     def append(self, value: pulumi.Input[Optional['RestRequestArgs']]):
         pulumi.set(self, "append", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def commit(self) -> pulumi.Input[Optional['RestRequestArgs']]:
+        """
+        Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+        """
+        return pulumi.get(self, "commit")
+
+    @commit.setter
+    def commit(self, value: pulumi.Input[Optional['RestRequestArgs']]):
+        pulumi.set(self, "commit", value)
 
     @_builtins.property
     @pulumi.getter
@@ -2561,7 +3727,7 @@ class RestTargetArgs:
     @pulumi.getter(name="firstMatch")
     def first_match(self) -> pulumi.Input[Optional['RestFirstMatchArgs']]:
         """
-        Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+        Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
         """
         return pulumi.get(self, "first_match")
 
@@ -2821,6 +3987,18 @@ class RestTargetArgs:
     def unique_names(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "unique_names", value)
 
+    @_builtins.property
+    @pulumi.getter(name="writeOnlyFields")
+    def write_only_fields(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+        """
+        return pulumi.get(self, "write_only_fields")
+
+    @write_only_fields.setter
+    def write_only_fields(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "write_only_fields", value)
+
 
 class SortByArgsDict(TypedDict):
     """
@@ -2895,6 +4073,192 @@ class SortByArgs:
         pulumi.set(self, "include_foreign", value)
 
 
+class SshDict(TypedDict):
+    """
+    A host that is reached over SSH. The keys are in the provider's `sshPrivateKey` and `sshKnownHosts`.
+    """
+    host: _builtins.str
+    """
+    The host's name or address.
+    """
+    port: NotRequired[_builtins.int]
+    """
+    The port. Default: 22.
+    """
+    sudo: NotRequired[_builtins.bool]
+    """
+    Run everything through `sudo`, which must not ask for a password.
+    """
+    user: NotRequired[_builtins.str]
+    """
+    The user to log in as. Default: the one who runs the provider.
+    """
+
+@pulumi.input_type
+class Ssh:
+    def __init__(__self__, *,
+                 host: _builtins.str,
+                 port: Optional[_builtins.int] = None,
+                 sudo: Optional[_builtins.bool] = None,
+                 user: Optional[_builtins.str] = None):
+        """
+        A host that is reached over SSH. The keys are in the provider's `sshPrivateKey` and `sshKnownHosts`.
+
+        :param _builtins.str host: The host's name or address.
+        :param _builtins.int port: The port. Default: 22.
+        :param _builtins.bool sudo: Run everything through `sudo`, which must not ask for a password.
+        :param _builtins.str user: The user to log in as. Default: the one who runs the provider.
+        """
+        pulumi.set(__self__, "host", host)
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+        if sudo is not None:
+            pulumi.set(__self__, "sudo", sudo)
+        if user is not None:
+            pulumi.set(__self__, "user", user)
+
+    @_builtins.property
+    @pulumi.getter
+    def host(self) -> _builtins.str:
+        """
+        The host's name or address.
+        """
+        return pulumi.get(self, "host")
+
+    @host.setter
+    def host(self, value: _builtins.str):
+        pulumi.set(self, "host", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> Optional[_builtins.int]:
+        """
+        The port. Default: 22.
+        """
+        return pulumi.get(self, "port")
+
+    @port.setter
+    def port(self, value: Optional[_builtins.int]):
+        pulumi.set(self, "port", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def sudo(self) -> Optional[_builtins.bool]:
+        """
+        Run everything through `sudo`, which must not ask for a password.
+        """
+        return pulumi.get(self, "sudo")
+
+    @sudo.setter
+    def sudo(self, value: Optional[_builtins.bool]):
+        pulumi.set(self, "sudo", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def user(self) -> Optional[_builtins.str]:
+        """
+        The user to log in as. Default: the one who runs the provider.
+        """
+        return pulumi.get(self, "user")
+
+    @user.setter
+    def user(self, value: Optional[_builtins.str]):
+        pulumi.set(self, "user", value)
+
+
+class SshArgsDict(TypedDict):
+    """
+    A host that is reached over SSH. The keys are in the provider's `sshPrivateKey` and `sshKnownHosts`.
+    """
+    host: pulumi.Input[_builtins.str]
+    """
+    The host's name or address.
+    """
+    port: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    The port. Default: 22.
+    """
+    sudo: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Run everything through `sudo`, which must not ask for a password.
+    """
+    user: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The user to log in as. Default: the one who runs the provider.
+    """
+
+@pulumi.input_type
+class SshArgs:
+    def __init__(__self__, *,
+                 host: pulumi.Input[_builtins.str],
+                 port: pulumi.Input[Optional[_builtins.int]] = None,
+                 sudo: pulumi.Input[Optional[_builtins.bool]] = None,
+                 user: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        A host that is reached over SSH. The keys are in the provider's `sshPrivateKey` and `sshKnownHosts`.
+
+        :param pulumi.Input[_builtins.str] host: The host's name or address.
+        :param pulumi.Input[_builtins.int] port: The port. Default: 22.
+        :param pulumi.Input[_builtins.bool] sudo: Run everything through `sudo`, which must not ask for a password.
+        :param pulumi.Input[_builtins.str] user: The user to log in as. Default: the one who runs the provider.
+        """
+        pulumi.set(__self__, "host", host)
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+        if sudo is not None:
+            pulumi.set(__self__, "sudo", sudo)
+        if user is not None:
+            pulumi.set(__self__, "user", user)
+
+    @_builtins.property
+    @pulumi.getter
+    def host(self) -> pulumi.Input[_builtins.str]:
+        """
+        The host's name or address.
+        """
+        return pulumi.get(self, "host")
+
+    @host.setter
+    def host(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "host", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The port. Default: 22.
+        """
+        return pulumi.get(self, "port")
+
+    @port.setter
+    def port(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "port", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def sudo(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Run everything through `sudo`, which must not ask for a password.
+        """
+        return pulumi.get(self, "sudo")
+
+    @sudo.setter
+    def sudo(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "sudo", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def user(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The user to log in as. Default: the one who runs the provider.
+        """
+        return pulumi.get(self, "user")
+
+    @user.setter
+    def user(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "user", value)
+
+
 class TargetDict(TypedDict):
     """
     One list in one system. Set exactly one field.
@@ -2910,6 +4274,10 @@ class TargetDict(TypedDict):
     fortios: NotRequired['FortiosTargetDict']
     """
     An ordered table of a FortiGate.
+    """
+    nftables: NotRequired['NftablesTargetDict']
+    """
+    The rules of one chain of the Linux firewall.
     """
     onelogin: NotRequired['OneloginTargetDict']
     """
@@ -2930,6 +4298,7 @@ class Target:
                  cloudstack: Optional['CloudstackTarget'] = None,
                  file: Optional['FileTarget'] = None,
                  fortios: Optional['FortiosTarget'] = None,
+                 nftables: Optional['NftablesTarget'] = None,
                  onelogin: Optional['OneloginTarget'] = None,
                  rest: Optional['RestTarget'] = None,
                  twingate: Optional['TwingateTarget'] = None):
@@ -2939,6 +4308,7 @@ class Target:
         :param 'CloudstackTarget' cloudstack: The permissions of a CloudStack role or project role.
         :param 'FileTarget' file: The lines of a local file, or an array in a JSON file.
         :param 'FortiosTarget' fortios: An ordered table of a FortiGate.
+        :param 'NftablesTarget' nftables: The rules of one chain of the Linux firewall.
         :param 'OneloginTarget' onelogin: A OneLogin account's user mappings. Write `{}`.
         :param 'RestTarget' rest: A list in any JSON API, which you describe.
         :param 'TwingateTarget' twingate: Access between Twingate resources and groups or service accounts.
@@ -2949,6 +4319,8 @@ class Target:
             pulumi.set(__self__, "file", file)
         if fortios is not None:
             pulumi.set(__self__, "fortios", fortios)
+        if nftables is not None:
+            pulumi.set(__self__, "nftables", nftables)
         if onelogin is not None:
             pulumi.set(__self__, "onelogin", onelogin)
         if rest is not None:
@@ -2991,6 +4363,18 @@ class Target:
     @fortios.setter
     def fortios(self, value: Optional['FortiosTarget']):
         pulumi.set(self, "fortios", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def nftables(self) -> Optional['NftablesTarget']:
+        """
+        The rules of one chain of the Linux firewall.
+        """
+        return pulumi.get(self, "nftables")
+
+    @nftables.setter
+    def nftables(self, value: Optional['NftablesTarget']):
+        pulumi.set(self, "nftables", value)
 
     @_builtins.property
     @pulumi.getter
@@ -3045,6 +4429,10 @@ class TargetArgsDict(TypedDict):
     """
     An ordered table of a FortiGate.
     """
+    nftables: NotRequired[pulumi.Input[Optional['NftablesTargetArgsDict']]]
+    """
+    The rules of one chain of the Linux firewall.
+    """
     onelogin: NotRequired[pulumi.Input[Optional['OneloginTargetArgsDict']]]
     """
     A OneLogin account's user mappings. Write `{}`.
@@ -3064,6 +4452,7 @@ class TargetArgs:
                  cloudstack: pulumi.Input[Optional['CloudstackTargetArgs']] = None,
                  file: pulumi.Input[Optional['FileTargetArgs']] = None,
                  fortios: pulumi.Input[Optional['FortiosTargetArgs']] = None,
+                 nftables: pulumi.Input[Optional['NftablesTargetArgs']] = None,
                  onelogin: pulumi.Input[Optional['OneloginTargetArgs']] = None,
                  rest: pulumi.Input[Optional['RestTargetArgs']] = None,
                  twingate: pulumi.Input[Optional['TwingateTargetArgs']] = None):
@@ -3073,6 +4462,7 @@ class TargetArgs:
         :param pulumi.Input['CloudstackTargetArgs'] cloudstack: The permissions of a CloudStack role or project role.
         :param pulumi.Input['FileTargetArgs'] file: The lines of a local file, or an array in a JSON file.
         :param pulumi.Input['FortiosTargetArgs'] fortios: An ordered table of a FortiGate.
+        :param pulumi.Input['NftablesTargetArgs'] nftables: The rules of one chain of the Linux firewall.
         :param pulumi.Input['OneloginTargetArgs'] onelogin: A OneLogin account's user mappings. Write `{}`.
         :param pulumi.Input['RestTargetArgs'] rest: A list in any JSON API, which you describe.
         :param pulumi.Input['TwingateTargetArgs'] twingate: Access between Twingate resources and groups or service accounts.
@@ -3083,6 +4473,8 @@ class TargetArgs:
             pulumi.set(__self__, "file", file)
         if fortios is not None:
             pulumi.set(__self__, "fortios", fortios)
+        if nftables is not None:
+            pulumi.set(__self__, "nftables", nftables)
         if onelogin is not None:
             pulumi.set(__self__, "onelogin", onelogin)
         if rest is not None:
@@ -3125,6 +4517,18 @@ class TargetArgs:
     @fortios.setter
     def fortios(self, value: pulumi.Input[Optional['FortiosTargetArgs']]):
         pulumi.set(self, "fortios", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def nftables(self) -> pulumi.Input[Optional['NftablesTargetArgs']]:
+        """
+        The rules of one chain of the Linux firewall.
+        """
+        return pulumi.get(self, "nftables")
+
+    @nftables.setter
+    def nftables(self, value: pulumi.Input[Optional['NftablesTargetArgs']]):
+        pulumi.set(self, "nftables", value)
 
     @_builtins.property
     @pulumi.getter

@@ -23,10 +23,15 @@ __all__ = ['CollectionArgs', 'Collection']
 class CollectionArgs:
     def __init__(__self__, *,
                  target: pulumi.Input['TargetArgs'],
+                 acknowledge: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  adopt: pulumi.Input[Optional[_builtins.bool]] = None,
                  authoritative: pulumi.Input[Optional[_builtins.bool]] = None,
+                 expect: pulumi.Input[Optional[Sequence[pulumi.Input['ExpectationArgs']]]] = None,
+                 fail_on: pulumi.Input[Optional[Sequence[pulumi.Input['FindingKind']]]] = None,
                  ignore_fields: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  items: pulumi.Input[Optional[Sequence[pulumi.Input['ItemArgs']]]] = None,
+                 items_json: pulumi.Input[Optional[_builtins.str]] = None,
+                 max_items: pulumi.Input[Optional[_builtins.int]] = None,
                  order: pulumi.Input[Optional['Order']] = None,
                  placement: pulumi.Input[Optional['PlacementArgs']] = None,
                  safety: pulumi.Input[Optional['Safety']] = None,
@@ -36,10 +41,15 @@ class CollectionArgs:
         The set of arguments for constructing a Collection resource.
 
         :param pulumi.Input['TargetArgs'] target: The list to manage. When it becomes another list, the new one is filled before the items leave the old one.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] acknowledge: Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item's name. They pass `failOn`, and are no warnings.
         :param pulumi.Input[_builtins.bool] adopt: Take over and edit a foreign item that has a declared name but other content. Default: false, which makes that an error.
         :param pulumi.Input[_builtins.bool] authoritative: Delete foreign items, naming each in the preview. Destroy still deletes owned items only. Default: false.
+        :param pulumi.Input[Sequence[pulumi.Input['ExpectationArgs']]] expect: What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+        :param pulumi.Input[Sequence[pulumi.Input['FindingKind']]] fail_on: Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_fields: Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
         :param pulumi.Input[Sequence[pulumi.Input['ItemArgs']]] items: The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+        :param pulumi.Input[_builtins.str] items_json: `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+        :param pulumi.Input[_builtins.int] max_items: The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
         :param pulumi.Input['Order'] order: Whether order is kept. Default: `enforce`.
         :param pulumi.Input['PlacementArgs'] placement: Where the declared items sit among foreign ones. Default: anywhere.
         :param pulumi.Input['Safety'] safety: What to do about a window: a moment between writes when a request could get a verdict that neither the old nor the new list gives it. Default: `warn`.
@@ -47,14 +57,24 @@ class CollectionArgs:
         :param pulumi.Input[Sequence[Any]] triggers: Any values. A change runs an update on a fresh read, say to sort again after the same program made an item.
         """
         pulumi.set(__self__, "target", target)
+        if acknowledge is not None:
+            pulumi.set(__self__, "acknowledge", acknowledge)
         if adopt is not None:
             pulumi.set(__self__, "adopt", adopt)
         if authoritative is not None:
             pulumi.set(__self__, "authoritative", authoritative)
+        if expect is not None:
+            pulumi.set(__self__, "expect", expect)
+        if fail_on is not None:
+            pulumi.set(__self__, "fail_on", fail_on)
         if ignore_fields is not None:
             pulumi.set(__self__, "ignore_fields", ignore_fields)
         if items is not None:
             pulumi.set(__self__, "items", items)
+        if items_json is not None:
+            pulumi.set(__self__, "items_json", items_json)
+        if max_items is not None:
+            pulumi.set(__self__, "max_items", max_items)
         if order is not None:
             pulumi.set(__self__, "order", order)
         if placement is not None:
@@ -77,6 +97,18 @@ class CollectionArgs:
     @target.setter
     def target(self, value: pulumi.Input['TargetArgs']):
         pulumi.set(self, "target", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def acknowledge(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item's name. They pass `failOn`, and are no warnings.
+        """
+        return pulumi.get(self, "acknowledge")
+
+    @acknowledge.setter
+    def acknowledge(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "acknowledge", value)
 
     @_builtins.property
     @pulumi.getter
@@ -103,6 +135,30 @@ class CollectionArgs:
         pulumi.set(self, "authoritative", value)
 
     @_builtins.property
+    @pulumi.getter
+    def expect(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['ExpectationArgs']]]]:
+        """
+        What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+        """
+        return pulumi.get(self, "expect")
+
+    @expect.setter
+    def expect(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['ExpectationArgs']]]]):
+        pulumi.set(self, "expect", value)
+
+    @_builtins.property
+    @pulumi.getter(name="failOn")
+    def fail_on(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['FindingKind']]]]:
+        """
+        Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+        """
+        return pulumi.get(self, "fail_on")
+
+    @fail_on.setter
+    def fail_on(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['FindingKind']]]]):
+        pulumi.set(self, "fail_on", value)
+
+    @_builtins.property
     @pulumi.getter(name="ignoreFields")
     def ignore_fields(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
@@ -125,6 +181,30 @@ class CollectionArgs:
     @items.setter
     def items(self, value: pulumi.Input[Optional[Sequence[pulumi.Input['ItemArgs']]]]):
         pulumi.set(self, "items", value)
+
+    @_builtins.property
+    @pulumi.getter(name="itemsJson")
+    def items_json(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+        """
+        return pulumi.get(self, "items_json")
+
+    @items_json.setter
+    def items_json(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "items_json", value)
+
+    @_builtins.property
+    @pulumi.getter(name="maxItems")
+    def max_items(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+        """
+        return pulumi.get(self, "max_items")
+
+    @max_items.setter
+    def max_items(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "max_items", value)
 
     @_builtins.property
     @pulumi.getter
@@ -193,10 +273,15 @@ class Collection(pulumi.CustomResource):
     def __init__(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 acknowledge: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  adopt: pulumi.Input[Optional[_builtins.bool]] = None,
                  authoritative: pulumi.Input[Optional[_builtins.bool]] = None,
+                 expect: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ExpectationArgs', 'ExpectationArgsDict', 'outputs.Expectation']]]]] = None,
+                 fail_on: pulumi.Input[Optional[Sequence[pulumi.Input['FindingKind']]]] = None,
                  ignore_fields: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  items: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ItemArgs', 'ItemArgsDict', 'outputs.Item']]]]] = None,
+                 items_json: pulumi.Input[Optional[_builtins.str]] = None,
+                 max_items: pulumi.Input[Optional[_builtins.int]] = None,
                  order: pulumi.Input[Optional['Order']] = None,
                  placement: pulumi.Input[Optional[Union['PlacementArgs', 'PlacementArgsDict', 'outputs.Placement']]] = None,
                  safety: pulumi.Input[Optional['Safety']] = None,
@@ -209,10 +294,15 @@ class Collection(pulumi.CustomResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] acknowledge: Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item's name. They pass `failOn`, and are no warnings.
         :param pulumi.Input[_builtins.bool] adopt: Take over and edit a foreign item that has a declared name but other content. Default: false, which makes that an error.
         :param pulumi.Input[_builtins.bool] authoritative: Delete foreign items, naming each in the preview. Destroy still deletes owned items only. Default: false.
+        :param pulumi.Input[Sequence[pulumi.Input[Union['ExpectationArgs', 'ExpectationArgsDict', 'outputs.Expectation']]]] expect: What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+        :param pulumi.Input[Sequence[pulumi.Input['FindingKind']]] fail_on: Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_fields: Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
         :param pulumi.Input[Sequence[pulumi.Input[Union['ItemArgs', 'ItemArgsDict', 'outputs.Item']]]] items: The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+        :param pulumi.Input[_builtins.str] items_json: `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+        :param pulumi.Input[_builtins.int] max_items: The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
         :param pulumi.Input['Order'] order: Whether order is kept. Default: `enforce`.
         :param pulumi.Input[Union['PlacementArgs', 'PlacementArgsDict', 'outputs.Placement']] placement: Where the declared items sit among foreign ones. Default: anywhere.
         :param pulumi.Input['Safety'] safety: What to do about a window: a moment between writes when a request could get a verdict that neither the old nor the new list gives it. Default: `warn`.
@@ -244,10 +334,15 @@ class Collection(pulumi.CustomResource):
     def _internal_init(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 acknowledge: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  adopt: pulumi.Input[Optional[_builtins.bool]] = None,
                  authoritative: pulumi.Input[Optional[_builtins.bool]] = None,
+                 expect: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ExpectationArgs', 'ExpectationArgsDict', 'outputs.Expectation']]]]] = None,
+                 fail_on: pulumi.Input[Optional[Sequence[pulumi.Input['FindingKind']]]] = None,
                  ignore_fields: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  items: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ItemArgs', 'ItemArgsDict', 'outputs.Item']]]]] = None,
+                 items_json: pulumi.Input[Optional[_builtins.str]] = None,
+                 max_items: pulumi.Input[Optional[_builtins.int]] = None,
                  order: pulumi.Input[Optional['Order']] = None,
                  placement: pulumi.Input[Optional[Union['PlacementArgs', 'PlacementArgsDict', 'outputs.Placement']]] = None,
                  safety: pulumi.Input[Optional['Safety']] = None,
@@ -263,10 +358,15 @@ class Collection(pulumi.CustomResource):
                 raise TypeError('__props__ is only valid when passed in combination with a valid opts.id to get an existing resource')
             __props__ = CollectionArgs.__new__(CollectionArgs)
 
+            __props__.__dict__["acknowledge"] = acknowledge
             __props__.__dict__["adopt"] = adopt
             __props__.__dict__["authoritative"] = authoritative
+            __props__.__dict__["expect"] = expect
+            __props__.__dict__["fail_on"] = fail_on
             __props__.__dict__["ignore_fields"] = ignore_fields
             __props__.__dict__["items"] = items
+            __props__.__dict__["items_json"] = items_json
+            __props__.__dict__["max_items"] = max_items
             __props__.__dict__["order"] = order
             __props__.__dict__["placement"] = placement
             __props__.__dict__["safety"] = safety
@@ -276,6 +376,7 @@ class Collection(pulumi.CustomResource):
             __props__.__dict__["target"] = target
             __props__.__dict__["triggers"] = triggers
             __props__.__dict__["entries"] = None
+            __props__.__dict__["state_version"] = None
         super(Collection, __self__).__init__(
             'ordered:index:Collection',
             resource_name,
@@ -298,15 +399,21 @@ class Collection(pulumi.CustomResource):
 
         __props__ = CollectionArgs.__new__(CollectionArgs)
 
+        __props__.__dict__["acknowledge"] = None
         __props__.__dict__["adopt"] = None
         __props__.__dict__["authoritative"] = None
         __props__.__dict__["entries"] = None
+        __props__.__dict__["expect"] = None
+        __props__.__dict__["fail_on"] = None
         __props__.__dict__["ignore_fields"] = None
         __props__.__dict__["items"] = None
+        __props__.__dict__["items_json"] = None
+        __props__.__dict__["max_items"] = None
         __props__.__dict__["order"] = None
         __props__.__dict__["placement"] = None
         __props__.__dict__["safety"] = None
         __props__.__dict__["sort_by"] = None
+        __props__.__dict__["state_version"] = None
         __props__.__dict__["target"] = None
         __props__.__dict__["triggers"] = None
         return Collection(resource_name, opts=opts, __props__=__props__)
@@ -316,6 +423,14 @@ class Collection(pulumi.CustomResource):
             opts: Optional[pulumi.ResourceOptions] = None) -> pulumi.Output[bool]:
         __props__: dict = {}
         return pulumi.runtime.exists_resource(None, 'ordered:index:Collection', id, __props__, opts or pulumi.ResourceOptions())
+
+    @_builtins.property
+    @pulumi.getter
+    def acknowledge(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
+        """
+        Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item's name. They pass `failOn`, and are no warnings.
+        """
+        return pulumi.get(self, "acknowledge")
 
     @_builtins.property
     @pulumi.getter
@@ -342,6 +457,22 @@ class Collection(pulumi.CustomResource):
         return pulumi.get(self, "entries")
 
     @_builtins.property
+    @pulumi.getter
+    def expect(self) -> pulumi.Output[Optional[Sequence['outputs.Expectation']]]:
+        """
+        What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+        """
+        return pulumi.get(self, "expect")
+
+    @_builtins.property
+    @pulumi.getter(name="failOn")
+    def fail_on(self) -> pulumi.Output[Optional[Sequence['FindingKind']]]:
+        """
+        Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+        """
+        return pulumi.get(self, "fail_on")
+
+    @_builtins.property
     @pulumi.getter(name="ignoreFields")
     def ignore_fields(self) -> pulumi.Output[Optional[Sequence[_builtins.str]]]:
         """
@@ -356,6 +487,22 @@ class Collection(pulumi.CustomResource):
         The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
         """
         return pulumi.get(self, "items")
+
+    @_builtins.property
+    @pulumi.getter(name="itemsJson")
+    def items_json(self) -> pulumi.Output[Optional[_builtins.str]]:
+        """
+        `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+        """
+        return pulumi.get(self, "items_json")
+
+    @_builtins.property
+    @pulumi.getter(name="maxItems")
+    def max_items(self) -> pulumi.Output[Optional[_builtins.int]]:
+        """
+        The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+        """
+        return pulumi.get(self, "max_items")
 
     @_builtins.property
     @pulumi.getter
@@ -388,6 +535,14 @@ class Collection(pulumi.CustomResource):
         Order by a field instead of as written.
         """
         return pulumi.get(self, "sort_by")
+
+    @_builtins.property
+    @pulumi.getter(name="stateVersion")
+    def state_version(self) -> pulumi.Output[Optional[_builtins.int]]:
+        """
+        The format of the stored state. Later releases open it, and an earlier one refuses a format that it does not know.
+        """
+        return pulumi.get(self, "state_version")
 
     @_builtins.property
     @pulumi.getter

@@ -19,20 +19,25 @@ from ._enums import *
 __all__ = [
     'CloudstackTarget',
     'Entry',
+    'Expectation',
+    'FileMarkers',
     'FileTarget',
     'FortiosTarget',
     'Item',
     'LiveItem',
+    'NftablesTarget',
     'OneloginTarget',
     'Placement',
     'Ref',
     'RestFirstMatch',
     'RestFixedRows',
+    'RestItemQuery',
     'RestPaging',
     'RestPriorityRange',
     'RestRequest',
     'RestTarget',
     'SortBy',
+    'Ssh',
     'Target',
     'TwingateTarget',
 ]
@@ -141,14 +146,96 @@ class Entry(dict):
 
 
 @pulumi.output_type
+class Expectation(dict):
+    """
+    A verdict that every request which fits must get.
+    """
+    def __init__(__self__, *,
+                 request: Mapping[str, Any],
+                 verdict: _builtins.str,
+                 name: Optional[_builtins.str] = None):
+        """
+        A verdict that every request which fits must get.
+
+        :param Mapping[str, Any] request: The fields of the requests, such as `{src: 10.0.9.0/24}`. Each holds a value, a range or a list, and one that is left out means all its values.
+        :param _builtins.str verdict: `allow`, `deny`, or the target's own word.
+        :param _builtins.str name: What messages call it.
+        """
+        pulumi.set(__self__, "request", request)
+        pulumi.set(__self__, "verdict", verdict)
+        if name is not None:
+            pulumi.set(__self__, "name", name)
+
+    @_builtins.property
+    @pulumi.getter
+    def request(self) -> Mapping[str, Any]:
+        """
+        The fields of the requests, such as `{src: 10.0.9.0/24}`. Each holds a value, a range or a list, and one that is left out means all its values.
+        """
+        return pulumi.get(self, "request")
+
+    @_builtins.property
+    @pulumi.getter
+    def verdict(self) -> _builtins.str:
+        """
+        `allow`, `deny`, or the target's own word.
+        """
+        return pulumi.get(self, "verdict")
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> Optional[_builtins.str]:
+        """
+        What messages call it.
+        """
+        return pulumi.get(self, "name")
+
+
+@pulumi.output_type
+class FileMarkers(dict):
+    """
+    The two lines that enclose a list in a file.
+    """
+    def __init__(__self__, *,
+                 begin: _builtins.str,
+                 end: _builtins.str):
+        """
+        The two lines that enclose a list in a file.
+
+        :param _builtins.str begin: The line above the list, such as `# BEGIN admins`. The file may have it only once.
+        :param _builtins.str end: The line below the list. The first such line after `begin` counts.
+        """
+        pulumi.set(__self__, "begin", begin)
+        pulumi.set(__self__, "end", end)
+
+    @_builtins.property
+    @pulumi.getter
+    def begin(self) -> _builtins.str:
+        """
+        The line above the list, such as `# BEGIN admins`. The file may have it only once.
+        """
+        return pulumi.get(self, "begin")
+
+    @_builtins.property
+    @pulumi.getter
+    def end(self) -> _builtins.str:
+        """
+        The line below the list. The first such line after `begin` counts.
+        """
+        return pulumi.get(self, "end")
+
+
+@pulumi.output_type
 class FileTarget(dict):
     """
-    A list in a local file. Foreign content stays byte for byte.
+    A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
     """
     @staticmethod
     def __key_warning(key: str):
         suggest = None
-        if key == "nameField":
+        if key == "firstMatch":
+            suggest = "first_match"
+        elif key == "nameField":
             suggest = "name_field"
 
         if suggest:
@@ -164,32 +251,88 @@ class FileTarget(dict):
 
     def __init__(__self__, *,
                  path: _builtins.str,
+                 between: Optional['outputs.FileMarkers'] = None,
+                 document: Optional[_builtins.int] = None,
+                 first_match: Optional['outputs.RestFirstMatch'] = None,
                  format: Optional['FileFormat'] = None,
+                 mode: Optional[_builtins.str] = None,
                  name_field: Optional[_builtins.str] = None,
-                 pointer: Optional[_builtins.str] = None):
+                 pointer: Optional[_builtins.str] = None,
+                 reload: Optional[Sequence[_builtins.str]] = None,
+                 scalars: Optional[_builtins.bool] = None,
+                 ssh: Optional['outputs.Ssh'] = None,
+                 validate: Optional[Sequence[_builtins.str]] = None):
         """
-        A list in a local file. Foreign content stays byte for byte.
+        A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
 
-        :param _builtins.str path: The file, relative to the program's folder. It is made if it is missing.
+        :param _builtins.str path: The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
+        :param 'FileMarkers' between: With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+        :param _builtins.int document: With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+        :param 'RestFirstMatch' first_match: With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
         :param 'FileFormat' format: How the file holds the list. Default: `lines`.
-        :param _builtins.str name_field: With `json`: the field that names an element. Default: the whole content is the name.
-        :param _builtins.str pointer: With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+        :param _builtins.str mode: The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+        :param _builtins.str name_field: With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
+        :param _builtins.str pointer: With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+        :param Sequence[_builtins.str] reload: A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+        :param _builtins.bool scalars: With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+        :param 'Ssh' ssh: The host that has the file and runs both commands. Default: this machine.
+        :param Sequence[_builtins.str] validate: A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
         """
         pulumi.set(__self__, "path", path)
+        if between is not None:
+            pulumi.set(__self__, "between", between)
+        if document is not None:
+            pulumi.set(__self__, "document", document)
+        if first_match is not None:
+            pulumi.set(__self__, "first_match", first_match)
         if format is not None:
             pulumi.set(__self__, "format", format)
+        if mode is not None:
+            pulumi.set(__self__, "mode", mode)
         if name_field is not None:
             pulumi.set(__self__, "name_field", name_field)
         if pointer is not None:
             pulumi.set(__self__, "pointer", pointer)
+        if reload is not None:
+            pulumi.set(__self__, "reload", reload)
+        if scalars is not None:
+            pulumi.set(__self__, "scalars", scalars)
+        if ssh is not None:
+            pulumi.set(__self__, "ssh", ssh)
+        if validate is not None:
+            pulumi.set(__self__, "validate", validate)
 
     @_builtins.property
     @pulumi.getter
     def path(self) -> _builtins.str:
         """
-        The file, relative to the program's folder. It is made if it is missing.
+        The file. A relative path starts at the program's folder, or over SSH at the user's home folder, as `~/` does. It is made if it is missing.
         """
         return pulumi.get(self, "path")
+
+    @_builtins.property
+    @pulumi.getter
+    def between(self) -> Optional['outputs.FileMarkers']:
+        """
+        With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+        """
+        return pulumi.get(self, "between")
+
+    @_builtins.property
+    @pulumi.getter
+    def document(self) -> Optional[_builtins.int]:
+        """
+        With `yaml`: which of the file's documents holds the array, counting from 0. Default: 0.
+        """
+        return pulumi.get(self, "document")
+
+    @_builtins.property
+    @pulumi.getter(name="firstMatch")
+    def first_match(self) -> Optional['outputs.RestFirstMatch']:
+        """
+        With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+        """
+        return pulumi.get(self, "first_match")
 
     @_builtins.property
     @pulumi.getter
@@ -200,10 +343,18 @@ class FileTarget(dict):
         return pulumi.get(self, "format")
 
     @_builtins.property
+    @pulumi.getter
+    def mode(self) -> Optional[_builtins.str]:
+        """
+        The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+        """
+        return pulumi.get(self, "mode")
+
+    @_builtins.property
     @pulumi.getter(name="nameField")
     def name_field(self) -> Optional[_builtins.str]:
         """
-        With `json`: the field that names an element. Default: the whole content is the name.
+        With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
         """
         return pulumi.get(self, "name_field")
 
@@ -211,9 +362,41 @@ class FileTarget(dict):
     @pulumi.getter
     def pointer(self) -> Optional[_builtins.str]:
         """
-        With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+        With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
         """
         return pulumi.get(self, "pointer")
+
+    @_builtins.property
+    @pulumi.getter
+    def reload(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+        """
+        return pulumi.get(self, "reload")
+
+    @_builtins.property
+    @pulumi.getter
+    def scalars(self) -> Optional[_builtins.bool]:
+        """
+        With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+        """
+        return pulumi.get(self, "scalars")
+
+    @_builtins.property
+    @pulumi.getter
+    def ssh(self) -> Optional['outputs.Ssh']:
+        """
+        The host that has the file and runs both commands. Default: this machine.
+        """
+        return pulumi.get(self, "ssh")
+
+    @_builtins.property
+    @pulumi.getter
+    def validate(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+        """
+        return pulumi.get(self, "validate")
 
 
 @pulumi.output_type
@@ -357,6 +540,92 @@ class LiveItem(dict):
 
 
 @pulumi.output_type
+class NftablesTarget(dict):
+    """
+    The rules of one existing chain, in the kernel. A value is `{rule, comment?}`, where `rule` is in nft's own syntax.
+    """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "allowLockout":
+            suggest = "allow_lockout"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in NftablesTarget. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        NftablesTarget.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        NftablesTarget.__key_warning(key)
+        return super().get(key, default)
+
+    def __init__(__self__, *,
+                 chain: _builtins.str,
+                 family: 'NftablesFamily',
+                 table: _builtins.str,
+                 allow_lockout: Optional[_builtins.bool] = None,
+                 ssh: Optional['outputs.Ssh'] = None):
+        """
+        The rules of one existing chain, in the kernel. A value is `{rule, comment?}`, where `rule` is in nft's own syntax.
+
+        :param _builtins.str chain: The chain's name, such as `input`.
+        :param 'NftablesFamily' family: The table's family.
+        :param _builtins.str table: The table's name, such as `filter`.
+        :param _builtins.bool allow_lockout: Allows a change that would shut out a new SSH connection like the provider's own.
+        :param 'Ssh' ssh: The host that has the chain. Default: this machine.
+        """
+        pulumi.set(__self__, "chain", chain)
+        pulumi.set(__self__, "family", family)
+        pulumi.set(__self__, "table", table)
+        if allow_lockout is not None:
+            pulumi.set(__self__, "allow_lockout", allow_lockout)
+        if ssh is not None:
+            pulumi.set(__self__, "ssh", ssh)
+
+    @_builtins.property
+    @pulumi.getter
+    def chain(self) -> _builtins.str:
+        """
+        The chain's name, such as `input`.
+        """
+        return pulumi.get(self, "chain")
+
+    @_builtins.property
+    @pulumi.getter
+    def family(self) -> 'NftablesFamily':
+        """
+        The table's family.
+        """
+        return pulumi.get(self, "family")
+
+    @_builtins.property
+    @pulumi.getter
+    def table(self) -> _builtins.str:
+        """
+        The table's name, such as `filter`.
+        """
+        return pulumi.get(self, "table")
+
+    @_builtins.property
+    @pulumi.getter(name="allowLockout")
+    def allow_lockout(self) -> Optional[_builtins.bool]:
+        """
+        Allows a change that would shut out a new SSH connection like the provider's own.
+        """
+        return pulumi.get(self, "allow_lockout")
+
+    @_builtins.property
+    @pulumi.getter
+    def ssh(self) -> Optional['outputs.Ssh']:
+        """
+        The host that has the chain. Default: this machine.
+        """
+        return pulumi.get(self, "ssh")
+
+
+@pulumi.output_type
 class OneloginTarget(dict):
     """
     The account's user mappings. A value is `{name, conditions, actions, match?, enabled?}`.
@@ -419,19 +688,23 @@ class Placement(dict):
 @pulumi.output_type
 class Ref(dict):
     """
-    An item of the live list: either `name` or `id`.
+    An item of the live list: give one of `name`, `id` and `match`.
     """
     def __init__(__self__, *,
                  id: Optional[_builtins.str] = None,
+                 match: Optional[Mapping[str, Any]] = None,
                  name: Optional[_builtins.str] = None):
         """
-        An item of the live list: either `name` or `id`.
+        An item of the live list: give one of `name`, `id` and `match`.
 
         :param _builtins.str id: Its id in the remote system.
+        :param Mapping[str, Any] match: Fields that its value must have. Nested objects may hold more.
         :param _builtins.str name: Its name, also if that looks like a number.
         """
         if id is not None:
             pulumi.set(__self__, "id", id)
+        if match is not None:
+            pulumi.set(__self__, "match", match)
         if name is not None:
             pulumi.set(__self__, "name", name)
 
@@ -445,6 +718,14 @@ class Ref(dict):
 
     @_builtins.property
     @pulumi.getter
+    def match(self) -> Optional[Mapping[str, Any]]:
+        """
+        Fields that its value must have. Nested objects may hold more.
+        """
+        return pulumi.get(self, "match")
+
+    @_builtins.property
+    @pulumi.getter
     def name(self) -> Optional[_builtins.str]:
         """
         Its name, also if that looks like a number.
@@ -455,7 +736,7 @@ class Ref(dict):
 @pulumi.output_type
 class RestFirstMatch(dict):
     """
-    What the items of a first-match list mean. Any two are taken to overlap.
+    What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
     """
     @staticmethod
     def __key_warning(key: str):
@@ -478,16 +759,28 @@ class RestFirstMatch(dict):
 
     def __init__(__self__, *,
                  verdict_field: _builtins.str,
-                 comment_fields: Optional[Sequence[_builtins.str]] = None):
+                 allows: Optional[Sequence[_builtins.str]] = None,
+                 comment_fields: Optional[Sequence[_builtins.str]] = None,
+                 conditions: Optional[Mapping[str, _builtins.str]] = None,
+                 fallback: Optional['Fallback'] = None):
         """
-        What the items of a first-match list mean. Any two are taken to overlap.
+        What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
 
         :param _builtins.str verdict_field: The field that says what happens on a match, such as `action`.
+        :param Sequence[_builtins.str] allows: The values of `verdictField` that allow a request. All others deny it.
         :param Sequence[_builtins.str] comment_fields: Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
+        :param Mapping[str, _builtins.str] conditions: Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+        :param 'Fallback' fallback: What becomes of a request that no item matches. If it is left out, that is not known.
         """
         pulumi.set(__self__, "verdict_field", verdict_field)
+        if allows is not None:
+            pulumi.set(__self__, "allows", allows)
         if comment_fields is not None:
             pulumi.set(__self__, "comment_fields", comment_fields)
+        if conditions is not None:
+            pulumi.set(__self__, "conditions", conditions)
+        if fallback is not None:
+            pulumi.set(__self__, "fallback", fallback)
 
     @_builtins.property
     @pulumi.getter(name="verdictField")
@@ -498,12 +791,36 @@ class RestFirstMatch(dict):
         return pulumi.get(self, "verdict_field")
 
     @_builtins.property
+    @pulumi.getter
+    def allows(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        The values of `verdictField` that allow a request. All others deny it.
+        """
+        return pulumi.get(self, "allows")
+
+    @_builtins.property
     @pulumi.getter(name="commentFields")
     def comment_fields(self) -> Optional[Sequence[_builtins.str]]:
         """
         Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
         """
         return pulumi.get(self, "comment_fields")
+
+    @_builtins.property
+    @pulumi.getter
+    def conditions(self) -> Optional[Mapping[str, _builtins.str]]:
+        """
+        Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+        """
+        return pulumi.get(self, "conditions")
+
+    @_builtins.property
+    @pulumi.getter
+    def fallback(self) -> Optional['Fallback']:
+        """
+        What becomes of a request that no item matches. If it is left out, that is not known.
+        """
+        return pulumi.get(self, "fallback")
 
 
 @pulumi.output_type
@@ -551,6 +868,51 @@ class RestFixedRows(dict):
         With `replace` and `ids`: the server adds them itself, so they are left out of the list that is sent. Default: false.
         """
         return pulumi.get(self, "implicit")
+
+
+@pulumi.output_type
+class RestItemQuery(dict):
+    """
+    Query parameters for the items that hold a value, where an API takes that value from the URL and not from the item.
+    """
+    def __init__(__self__, *,
+                 field: _builtins.str,
+                 holds: _builtins.str,
+                 query: Mapping[str, _builtins.str]):
+        """
+        Query parameters for the items that hold a value, where an API takes that value from the URL and not from the item.
+
+        :param _builtins.str field: The field of the item to look at, such as `status`.
+        :param _builtins.str holds: What the field must hold, as text.
+        :param Mapping[str, _builtins.str] query: The parameters to add.
+        """
+        pulumi.set(__self__, "field", field)
+        pulumi.set(__self__, "holds", holds)
+        pulumi.set(__self__, "query", query)
+
+    @_builtins.property
+    @pulumi.getter
+    def field(self) -> _builtins.str:
+        """
+        The field of the item to look at, such as `status`.
+        """
+        return pulumi.get(self, "field")
+
+    @_builtins.property
+    @pulumi.getter
+    def holds(self) -> _builtins.str:
+        """
+        What the field must hold, as text.
+        """
+        return pulumi.get(self, "holds")
+
+    @_builtins.property
+    @pulumi.getter
+    def query(self) -> Mapping[str, _builtins.str]:
+        """
+        The parameters to add.
+        """
+        return pulumi.get(self, "query")
 
 
 @pulumi.output_type
@@ -648,19 +1010,40 @@ class RestPriorityRange(dict):
     """
     The priorities that may be given out.
     """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "highestFirst":
+            suggest = "highest_first"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in RestPriorityRange. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        RestPriorityRange.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        RestPriorityRange.__key_warning(key)
+        return super().get(key, default)
+
     def __init__(__self__, *,
                  max: _builtins.int,
                  min: _builtins.int,
+                 highest_first: Optional[_builtins.bool] = None,
                  step: Optional[_builtins.int] = None):
         """
         The priorities that may be given out.
 
         :param _builtins.int max: The highest.
         :param _builtins.int min: The lowest.
+        :param _builtins.bool highest_first: The API tries the highest number first. `items` stays in order of precedence. Default: false.
         :param _builtins.int step: How far apart new items at the end are put, to leave room for later ones. Default: 10.
         """
         pulumi.set(__self__, "max", max)
         pulumi.set(__self__, "min", min)
+        if highest_first is not None:
+            pulumi.set(__self__, "highest_first", highest_first)
         if step is not None:
             pulumi.set(__self__, "step", step)
 
@@ -681,6 +1064,14 @@ class RestPriorityRange(dict):
         return pulumi.get(self, "min")
 
     @_builtins.property
+    @pulumi.getter(name="highestFirst")
+    def highest_first(self) -> Optional[_builtins.bool]:
+        """
+        The API tries the highest number first. `items` stays in order of precedence. Default: false.
+        """
+        return pulumi.get(self, "highest_first")
+
+    @_builtins.property
     @pulumi.getter
     def step(self) -> Optional[_builtins.int]:
         """
@@ -694,10 +1085,28 @@ class RestRequest(dict):
     """
     One kind of write. Its URL and body may hold placeholders: `{id}`, `{name}`, `{index}` (where the item is), `{position}` (where it ends up), `{priority}`, `{before}` and `{after}` (the ids of the items that it goes before and after), and `{side}` with `{anchor}` (`after` or `before`, and the id of that neighbour). A field or parameter whose neighbour does not exist is left out. A body may also hold `{item}`, `{items}` or `{ids}`.
     """
+    @staticmethod
+    def __key_warning(key: str):
+        suggest = None
+        if key == "queryWhen":
+            suggest = "query_when"
+
+        if suggest:
+            pulumi.log.warn(f"Key '{key}' not found in RestRequest. Access the value via the '{suggest}' property getter instead.")
+
+    def __getitem__(self, key: str) -> Any:
+        RestRequest.__key_warning(key)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default = None) -> Any:
+        RestRequest.__key_warning(key)
+        return super().get(key, default)
+
     def __init__(__self__, *,
                  body: Optional[Mapping[str, Any]] = None,
                  extra: Optional[Mapping[str, Any]] = None,
                  method: Optional[_builtins.str] = None,
+                 query_when: Optional[Sequence['outputs.RestItemQuery']] = None,
                  url: Optional[_builtins.str] = None):
         """
         One kind of write. Its URL and body may hold placeholders: `{id}`, `{name}`, `{index}` (where the item is), `{position}` (where it ends up), `{priority}`, `{before}` and `{after}` (the ids of the items that it goes before and after), and `{side}` with `{anchor}` (`after` or `before`, and the id of that neighbour). A field or parameter whose neighbour does not exist is left out. A body may also hold `{item}`, `{items}` or `{ids}`.
@@ -705,6 +1114,7 @@ class RestRequest(dict):
         :param Mapping[str, Any] body: The body, in place of the default one. A text that is one placeholder becomes its value, as in `{"ids": "{ids}"}`.
         :param Mapping[str, Any] extra: Fields to add to the item that is sent, such as `{"place-before": "{before}"}`.
         :param _builtins.str method: POST, PUT, PATCH or DELETE.
+        :param Sequence['RestItemQuery'] query_when: Query parameters that the request gets for some items only.
         :param _builtins.str url: Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
         """
         if body is not None:
@@ -713,6 +1123,8 @@ class RestRequest(dict):
             pulumi.set(__self__, "extra", extra)
         if method is not None:
             pulumi.set(__self__, "method", method)
+        if query_when is not None:
+            pulumi.set(__self__, "query_when", query_when)
         if url is not None:
             pulumi.set(__self__, "url", url)
 
@@ -739,6 +1151,14 @@ class RestRequest(dict):
         POST, PUT, PATCH or DELETE.
         """
         return pulumi.get(self, "method")
+
+    @_builtins.property
+    @pulumi.getter(name="queryWhen")
+    def query_when(self) -> Optional[Sequence['outputs.RestItemQuery']]:
+        """
+        Query parameters that the request gets for some items only.
+        """
+        return pulumi.get(self, "query_when")
 
     @_builtins.property
     @pulumi.getter
@@ -791,6 +1211,8 @@ class RestTarget(dict):
             suggest = "stable_ids"
         elif key == "uniqueNames":
             suggest = "unique_names"
+        elif key == "writeOnlyFields":
+            suggest = "write_only_fields"
 
         if suggest:
             pulumi.log.warn(f"Key '{key}' not found in RestTarget. Access the value via the '{suggest}' property getter instead.")
@@ -807,6 +1229,7 @@ class RestTarget(dict):
                  ordering: 'RestOrdering',
                  url: _builtins.str,
                  append: Optional['outputs.RestRequest'] = None,
+                 commit: Optional['outputs.RestRequest'] = None,
                  create: Optional['outputs.RestRequest'] = None,
                  create_lands: Optional['RestLanding'] = None,
                  edit: Optional['outputs.RestRequest'] = None,
@@ -834,20 +1257,22 @@ class RestTarget(dict):
                  server_fields: Optional[Sequence[_builtins.str]] = None,
                  set_fields: Optional[Sequence[_builtins.str]] = None,
                  stable_ids: Optional[_builtins.bool] = None,
-                 unique_names: Optional[_builtins.bool] = None):
+                 unique_names: Optional[_builtins.bool] = None,
+                 write_only_fields: Optional[Sequence[_builtins.str]] = None):
         """
         A list in a JSON API. Credentials come from the provider's `restHeaders`. A field of an item is given as a path, such as `name` or `properties.priority`, or as a JSON pointer, such as `/.id`.
 
         :param 'RestOrdering' ordering: How the API sets order.
         :param _builtins.str url: The URL whose GET returns the items. Another URL is another list, to which the items are then moved; so put parameters such as an API version or a page size in `query`.
         :param 'RestRequest' append: Makes an item at the very end, where `create` cannot. Given, it defaults to a POST of the item to `{url}`.
+        :param 'RestRequest' commit: Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
         :param 'RestRequest' create: Makes an item. Default: POST of the item to `{url}`.
         :param 'RestLanding' create_lands: Where a new item appears if `create` does not say where it goes. Default: `last`.
         :param 'RestRequest' edit: Changes an item. Default: PUT of the item to `{url}/{id}`, or to `{url}/{index}` where there are no ids.
         :param _builtins.bool etag: Send the list's `ETag` as `If-Match` with every write, and read and plan again on a 412. Default: false.
         :param _builtins.bool exact: The API adds nothing to a value but `serverFields` and `fieldDefaults`, so any other undeclared field is drift. It always holds without `nameField`; with one, the default is false.
         :param Mapping[str, Any] field_defaults: What top-level fields hold when a value leaves them out, such as `{enabled: true}`. Any other content is then drift, and is reset to this.
-        :param 'RestFirstMatch' first_match: Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+        :param 'RestFirstMatch' first_match: Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
         :param _builtins.int first_position: The number of the top place, for `{position}`, `{index}` and `orderField`. Default: 0.
         :param 'RestFixedRows' fixed_rows: Rows of the system, such as a default rule, which are never created, edited, moved or deleted.
         :param _builtins.str id_field: The field that holds an item's id. Where you choose the id, or items are addressed by name, give the same field as `nameField`. Default: items have no ids, which only `replace` and `position` allow.
@@ -869,11 +1294,14 @@ class RestTarget(dict):
         :param Sequence[_builtins.str] set_fields: Fields that hold a list whose order has no meaning.
         :param _builtins.bool stable_ids: An id is never given out twice, so an item stays owned however it is edited by hand. Default: false, so its name or its content must agree too.
         :param _builtins.bool unique_names: The API refuses a second item of the same name. Default: false.
+        :param Sequence[_builtins.str] write_only_fields: Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
         """
         pulumi.set(__self__, "ordering", ordering)
         pulumi.set(__self__, "url", url)
         if append is not None:
             pulumi.set(__self__, "append", append)
+        if commit is not None:
+            pulumi.set(__self__, "commit", commit)
         if create is not None:
             pulumi.set(__self__, "create", create)
         if create_lands is not None:
@@ -930,6 +1358,8 @@ class RestTarget(dict):
             pulumi.set(__self__, "stable_ids", stable_ids)
         if unique_names is not None:
             pulumi.set(__self__, "unique_names", unique_names)
+        if write_only_fields is not None:
+            pulumi.set(__self__, "write_only_fields", write_only_fields)
 
     @_builtins.property
     @pulumi.getter
@@ -954,6 +1384,14 @@ class RestTarget(dict):
         Makes an item at the very end, where `create` cannot. Given, it defaults to a POST of the item to `{url}`.
         """
         return pulumi.get(self, "append")
+
+    @_builtins.property
+    @pulumi.getter
+    def commit(self) -> Optional['outputs.RestRequest']:
+        """
+        Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+        """
+        return pulumi.get(self, "commit")
 
     @_builtins.property
     @pulumi.getter
@@ -1007,7 +1445,7 @@ class RestTarget(dict):
     @pulumi.getter(name="firstMatch")
     def first_match(self) -> Optional['outputs.RestFirstMatch']:
         """
-        Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+        Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
         """
         return pulumi.get(self, "first_match")
 
@@ -1179,6 +1617,14 @@ class RestTarget(dict):
         """
         return pulumi.get(self, "unique_names")
 
+    @_builtins.property
+    @pulumi.getter(name="writeOnlyFields")
+    def write_only_fields(self) -> Optional[Sequence[_builtins.str]]:
+        """
+        Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+        """
+        return pulumi.get(self, "write_only_fields")
+
 
 @pulumi.output_type
 class SortBy(dict):
@@ -1245,6 +1691,65 @@ class SortBy(dict):
 
 
 @pulumi.output_type
+class Ssh(dict):
+    """
+    A host that is reached over SSH. The keys are in the provider's `sshPrivateKey` and `sshKnownHosts`.
+    """
+    def __init__(__self__, *,
+                 host: _builtins.str,
+                 port: Optional[_builtins.int] = None,
+                 sudo: Optional[_builtins.bool] = None,
+                 user: Optional[_builtins.str] = None):
+        """
+        A host that is reached over SSH. The keys are in the provider's `sshPrivateKey` and `sshKnownHosts`.
+
+        :param _builtins.str host: The host's name or address.
+        :param _builtins.int port: The port. Default: 22.
+        :param _builtins.bool sudo: Run everything through `sudo`, which must not ask for a password.
+        :param _builtins.str user: The user to log in as. Default: the one who runs the provider.
+        """
+        pulumi.set(__self__, "host", host)
+        if port is not None:
+            pulumi.set(__self__, "port", port)
+        if sudo is not None:
+            pulumi.set(__self__, "sudo", sudo)
+        if user is not None:
+            pulumi.set(__self__, "user", user)
+
+    @_builtins.property
+    @pulumi.getter
+    def host(self) -> _builtins.str:
+        """
+        The host's name or address.
+        """
+        return pulumi.get(self, "host")
+
+    @_builtins.property
+    @pulumi.getter
+    def port(self) -> Optional[_builtins.int]:
+        """
+        The port. Default: 22.
+        """
+        return pulumi.get(self, "port")
+
+    @_builtins.property
+    @pulumi.getter
+    def sudo(self) -> Optional[_builtins.bool]:
+        """
+        Run everything through `sudo`, which must not ask for a password.
+        """
+        return pulumi.get(self, "sudo")
+
+    @_builtins.property
+    @pulumi.getter
+    def user(self) -> Optional[_builtins.str]:
+        """
+        The user to log in as. Default: the one who runs the provider.
+        """
+        return pulumi.get(self, "user")
+
+
+@pulumi.output_type
 class Target(dict):
     """
     One list in one system. Set exactly one field.
@@ -1253,6 +1758,7 @@ class Target(dict):
                  cloudstack: Optional['outputs.CloudstackTarget'] = None,
                  file: Optional['outputs.FileTarget'] = None,
                  fortios: Optional['outputs.FortiosTarget'] = None,
+                 nftables: Optional['outputs.NftablesTarget'] = None,
                  onelogin: Optional['outputs.OneloginTarget'] = None,
                  rest: Optional['outputs.RestTarget'] = None,
                  twingate: Optional['outputs.TwingateTarget'] = None):
@@ -1262,6 +1768,7 @@ class Target(dict):
         :param 'CloudstackTarget' cloudstack: The permissions of a CloudStack role or project role.
         :param 'FileTarget' file: The lines of a local file, or an array in a JSON file.
         :param 'FortiosTarget' fortios: An ordered table of a FortiGate.
+        :param 'NftablesTarget' nftables: The rules of one chain of the Linux firewall.
         :param 'OneloginTarget' onelogin: A OneLogin account's user mappings. Write `{}`.
         :param 'RestTarget' rest: A list in any JSON API, which you describe.
         :param 'TwingateTarget' twingate: Access between Twingate resources and groups or service accounts.
@@ -1272,6 +1779,8 @@ class Target(dict):
             pulumi.set(__self__, "file", file)
         if fortios is not None:
             pulumi.set(__self__, "fortios", fortios)
+        if nftables is not None:
+            pulumi.set(__self__, "nftables", nftables)
         if onelogin is not None:
             pulumi.set(__self__, "onelogin", onelogin)
         if rest is not None:
@@ -1302,6 +1811,14 @@ class Target(dict):
         An ordered table of a FortiGate.
         """
         return pulumi.get(self, "fortios")
+
+    @_builtins.property
+    @pulumi.getter
+    def nftables(self) -> Optional['outputs.NftablesTarget']:
+        """
+        The rules of one chain of the Linux firewall.
+        """
+        return pulumi.get(self, "nftables")
 
     @_builtins.property
     @pulumi.getter

@@ -19,6 +19,7 @@ __all__ = ['ProviderArgs', 'Provider']
 @pulumi.input_type
 class ProviderArgs:
     def __init__(__self__, *,
+                 approved_plan_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  ca_bundle: pulumi.Input[Optional[_builtins.str]] = None,
                  cloudstack_api_key: pulumi.Input[Optional[_builtins.str]] = None,
                  cloudstack_secret_key: pulumi.Input[Optional[_builtins.str]] = None,
@@ -29,26 +30,35 @@ class ProviderArgs:
                  onelogin_client_id: pulumi.Input[Optional[_builtins.str]] = None,
                  onelogin_client_secret: pulumi.Input[Optional[_builtins.str]] = None,
                  onelogin_url: pulumi.Input[Optional[_builtins.str]] = None,
+                 plan_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  rest_headers: pulumi.Input[Optional[Mapping[str, pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]]]] = None,
+                 ssh_known_hosts: pulumi.Input[Optional[_builtins.str]] = None,
+                 ssh_private_key: pulumi.Input[Optional[_builtins.str]] = None,
                  twingate_token: pulumi.Input[Optional[_builtins.str]] = None,
                  twingate_url: pulumi.Input[Optional[_builtins.str]] = None):
         """
         The set of arguments for constructing a Provider resource.
 
-        :param pulumi.Input[_builtins.str] ca_bundle: PEM certificates to trust beside the system's roots. Give the text, not a path.
+        :param pulumi.Input[_builtins.str] approved_plan_dir: A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection's file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+        :param pulumi.Input[_builtins.str] ca_bundle: PEM certificates to trust beside the system's roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
         :param pulumi.Input[_builtins.str] cloudstack_api_key: CloudStack API key. Falls back to `CLOUDSTACK_API_KEY`.
         :param pulumi.Input[_builtins.str] cloudstack_secret_key: CloudStack secret key. Falls back to `CLOUDSTACK_SECRET_KEY`.
         :param pulumi.Input[_builtins.str] cloudstack_url: CloudStack's API URL, with `/client/api`. Falls back to `CLOUDSTACK_API_URL`.
         :param pulumi.Input[_builtins.str] fortios_token: FortiOS REST API token. Falls back to `FORTIOS_ACCESS_TOKEN`.
         :param pulumi.Input[_builtins.str] fortios_url: The FortiGate's URL, such as `https://fw.example.com`. Falls back to the host in `FORTIOS_ACCESS_HOSTNAME`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] insecure_hosts: Hosts, with or without a port, whose certificates are not verified.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] insecure_hosts: Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
         :param pulumi.Input[_builtins.str] onelogin_client_id: Client id of a OneLogin API credential with the scope Manage All. Falls back to `ONELOGIN_CLIENT_ID`.
         :param pulumi.Input[_builtins.str] onelogin_client_secret: The secret of that credential. Falls back to `ONELOGIN_CLIENT_SECRET`.
         :param pulumi.Input[_builtins.str] onelogin_url: The OneLogin account's URL, such as `https://acme.onelogin.com`. Falls back to `ONELOGIN_API_URL`, then to `ONELOGIN_SUBDOMAIN`.
+        :param pulumi.Input[_builtins.str] plan_dir: A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
         :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]]] rest_headers: Headers for `rest` targets, by origin, such as `{"https://api.example.com": {"Authorization": "Bearer ..."}}`. They go to that origin only.
+        :param pulumi.Input[_builtins.str] ssh_known_hosts: The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+        :param pulumi.Input[_builtins.str] ssh_private_key: The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
         :param pulumi.Input[_builtins.str] twingate_token: Twingate API token that may read and write. Falls back to `TWINGATE_API_TOKEN`.
         :param pulumi.Input[_builtins.str] twingate_url: The Twingate tenant's URL, such as `https://acme.twingate.com`. Falls back to `TWINGATE_NETWORK` and `TWINGATE_URL`.
         """
+        if approved_plan_dir is not None:
+            pulumi.set(__self__, "approved_plan_dir", approved_plan_dir)
         if ca_bundle is not None:
             pulumi.set(__self__, "ca_bundle", ca_bundle)
         if cloudstack_api_key is not None:
@@ -69,18 +79,36 @@ class ProviderArgs:
             pulumi.set(__self__, "onelogin_client_secret", onelogin_client_secret)
         if onelogin_url is not None:
             pulumi.set(__self__, "onelogin_url", onelogin_url)
+        if plan_dir is not None:
+            pulumi.set(__self__, "plan_dir", plan_dir)
         if rest_headers is not None:
             pulumi.set(__self__, "rest_headers", rest_headers)
+        if ssh_known_hosts is not None:
+            pulumi.set(__self__, "ssh_known_hosts", ssh_known_hosts)
+        if ssh_private_key is not None:
+            pulumi.set(__self__, "ssh_private_key", ssh_private_key)
         if twingate_token is not None:
             pulumi.set(__self__, "twingate_token", twingate_token)
         if twingate_url is not None:
             pulumi.set(__self__, "twingate_url", twingate_url)
 
     @_builtins.property
+    @pulumi.getter(name="approvedPlanDir")
+    def approved_plan_dir(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection's file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+        """
+        return pulumi.get(self, "approved_plan_dir")
+
+    @approved_plan_dir.setter
+    def approved_plan_dir(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "approved_plan_dir", value)
+
+    @_builtins.property
     @pulumi.getter(name="caBundle")
     def ca_bundle(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        PEM certificates to trust beside the system's roots. Give the text, not a path.
+        PEM certificates to trust beside the system's roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
         """
         return pulumi.get(self, "ca_bundle")
 
@@ -152,7 +180,7 @@ class ProviderArgs:
     @pulumi.getter(name="insecureHosts")
     def insecure_hosts(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Hosts, with or without a port, whose certificates are not verified.
+        Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
         """
         return pulumi.get(self, "insecure_hosts")
 
@@ -197,6 +225,18 @@ class ProviderArgs:
         pulumi.set(self, "onelogin_url", value)
 
     @_builtins.property
+    @pulumi.getter(name="planDir")
+    def plan_dir(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+        """
+        return pulumi.get(self, "plan_dir")
+
+    @plan_dir.setter
+    def plan_dir(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "plan_dir", value)
+
+    @_builtins.property
     @pulumi.getter(name="restHeaders")
     def rest_headers(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]]]]:
         """
@@ -207,6 +247,30 @@ class ProviderArgs:
     @rest_headers.setter
     def rest_headers(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]]]]):
         pulumi.set(self, "rest_headers", value)
+
+    @_builtins.property
+    @pulumi.getter(name="sshKnownHosts")
+    def ssh_known_hosts(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+        """
+        return pulumi.get(self, "ssh_known_hosts")
+
+    @ssh_known_hosts.setter
+    def ssh_known_hosts(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ssh_known_hosts", value)
+
+    @_builtins.property
+    @pulumi.getter(name="sshPrivateKey")
+    def ssh_private_key(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+        """
+        return pulumi.get(self, "ssh_private_key")
+
+    @ssh_private_key.setter
+    def ssh_private_key(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "ssh_private_key", value)
 
     @_builtins.property
     @pulumi.getter(name="twingateToken")
@@ -239,6 +303,7 @@ class Provider(pulumi.ProviderResource):
     def __init__(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 approved_plan_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  ca_bundle: pulumi.Input[Optional[_builtins.str]] = None,
                  cloudstack_api_key: pulumi.Input[Optional[_builtins.str]] = None,
                  cloudstack_secret_key: pulumi.Input[Optional[_builtins.str]] = None,
@@ -249,7 +314,10 @@ class Provider(pulumi.ProviderResource):
                  onelogin_client_id: pulumi.Input[Optional[_builtins.str]] = None,
                  onelogin_client_secret: pulumi.Input[Optional[_builtins.str]] = None,
                  onelogin_url: pulumi.Input[Optional[_builtins.str]] = None,
+                 plan_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  rest_headers: pulumi.Input[Optional[Mapping[str, pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]]]] = None,
+                 ssh_known_hosts: pulumi.Input[Optional[_builtins.str]] = None,
+                 ssh_private_key: pulumi.Input[Optional[_builtins.str]] = None,
                  twingate_token: pulumi.Input[Optional[_builtins.str]] = None,
                  twingate_url: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
@@ -258,17 +326,21 @@ class Provider(pulumi.ProviderResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.str] ca_bundle: PEM certificates to trust beside the system's roots. Give the text, not a path.
+        :param pulumi.Input[_builtins.str] approved_plan_dir: A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection's file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+        :param pulumi.Input[_builtins.str] ca_bundle: PEM certificates to trust beside the system's roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
         :param pulumi.Input[_builtins.str] cloudstack_api_key: CloudStack API key. Falls back to `CLOUDSTACK_API_KEY`.
         :param pulumi.Input[_builtins.str] cloudstack_secret_key: CloudStack secret key. Falls back to `CLOUDSTACK_SECRET_KEY`.
         :param pulumi.Input[_builtins.str] cloudstack_url: CloudStack's API URL, with `/client/api`. Falls back to `CLOUDSTACK_API_URL`.
         :param pulumi.Input[_builtins.str] fortios_token: FortiOS REST API token. Falls back to `FORTIOS_ACCESS_TOKEN`.
         :param pulumi.Input[_builtins.str] fortios_url: The FortiGate's URL, such as `https://fw.example.com`. Falls back to the host in `FORTIOS_ACCESS_HOSTNAME`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] insecure_hosts: Hosts, with or without a port, whose certificates are not verified.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] insecure_hosts: Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
         :param pulumi.Input[_builtins.str] onelogin_client_id: Client id of a OneLogin API credential with the scope Manage All. Falls back to `ONELOGIN_CLIENT_ID`.
         :param pulumi.Input[_builtins.str] onelogin_client_secret: The secret of that credential. Falls back to `ONELOGIN_CLIENT_SECRET`.
         :param pulumi.Input[_builtins.str] onelogin_url: The OneLogin account's URL, such as `https://acme.onelogin.com`. Falls back to `ONELOGIN_API_URL`, then to `ONELOGIN_SUBDOMAIN`.
+        :param pulumi.Input[_builtins.str] plan_dir: A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
         :param pulumi.Input[Mapping[str, pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]]] rest_headers: Headers for `rest` targets, by origin, such as `{"https://api.example.com": {"Authorization": "Bearer ..."}}`. They go to that origin only.
+        :param pulumi.Input[_builtins.str] ssh_known_hosts: The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+        :param pulumi.Input[_builtins.str] ssh_private_key: The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
         :param pulumi.Input[_builtins.str] twingate_token: Twingate API token that may read and write. Falls back to `TWINGATE_API_TOKEN`.
         :param pulumi.Input[_builtins.str] twingate_url: The Twingate tenant's URL, such as `https://acme.twingate.com`. Falls back to `TWINGATE_NETWORK` and `TWINGATE_URL`.
         """
@@ -296,6 +368,7 @@ class Provider(pulumi.ProviderResource):
     def _internal_init(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 approved_plan_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  ca_bundle: pulumi.Input[Optional[_builtins.str]] = None,
                  cloudstack_api_key: pulumi.Input[Optional[_builtins.str]] = None,
                  cloudstack_secret_key: pulumi.Input[Optional[_builtins.str]] = None,
@@ -306,7 +379,10 @@ class Provider(pulumi.ProviderResource):
                  onelogin_client_id: pulumi.Input[Optional[_builtins.str]] = None,
                  onelogin_client_secret: pulumi.Input[Optional[_builtins.str]] = None,
                  onelogin_url: pulumi.Input[Optional[_builtins.str]] = None,
+                 plan_dir: pulumi.Input[Optional[_builtins.str]] = None,
                  rest_headers: pulumi.Input[Optional[Mapping[str, pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]]]]] = None,
+                 ssh_known_hosts: pulumi.Input[Optional[_builtins.str]] = None,
+                 ssh_private_key: pulumi.Input[Optional[_builtins.str]] = None,
                  twingate_token: pulumi.Input[Optional[_builtins.str]] = None,
                  twingate_url: pulumi.Input[Optional[_builtins.str]] = None,
                  __props__=None):
@@ -318,6 +394,7 @@ class Provider(pulumi.ProviderResource):
                 raise TypeError('__props__ is only valid when passed in combination with a valid opts.id to get an existing resource')
             __props__ = ProviderArgs.__new__(ProviderArgs)
 
+            __props__.__dict__["approved_plan_dir"] = approved_plan_dir
             __props__.__dict__["ca_bundle"] = ca_bundle
             __props__.__dict__["cloudstack_api_key"] = None if cloudstack_api_key is None else pulumi.Output.secret(cloudstack_api_key)
             __props__.__dict__["cloudstack_secret_key"] = None if cloudstack_secret_key is None else pulumi.Output.secret(cloudstack_secret_key)
@@ -328,7 +405,10 @@ class Provider(pulumi.ProviderResource):
             __props__.__dict__["onelogin_client_id"] = None if onelogin_client_id is None else pulumi.Output.secret(onelogin_client_id)
             __props__.__dict__["onelogin_client_secret"] = None if onelogin_client_secret is None else pulumi.Output.secret(onelogin_client_secret)
             __props__.__dict__["onelogin_url"] = onelogin_url
+            __props__.__dict__["plan_dir"] = plan_dir
             __props__.__dict__["rest_headers"] = pulumi.Output.secret(rest_headers).apply(pulumi.runtime.to_json) if rest_headers is not None else None
+            __props__.__dict__["ssh_known_hosts"] = ssh_known_hosts
+            __props__.__dict__["ssh_private_key"] = None if ssh_private_key is None else pulumi.Output.secret(ssh_private_key)
             __props__.__dict__["twingate_token"] = None if twingate_token is None else pulumi.Output.secret(twingate_token)
             __props__.__dict__["twingate_url"] = twingate_url
         super(Provider, __self__).__init__(

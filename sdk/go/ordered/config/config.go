@@ -11,7 +11,12 @@ import (
 
 var _ = internal.GetEnvOrDefault
 
-// PEM certificates to trust beside the system's roots. Give the text, not a path.
+// A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection's file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+func GetApprovedPlanDir(ctx *pulumi.Context) string {
+	return config.Get(ctx, "ordered:approvedPlanDir")
+}
+
+// PEM certificates to trust beside the system's roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
 func GetCaBundle(ctx *pulumi.Context) string {
 	return config.Get(ctx, "ordered:caBundle")
 }
@@ -41,7 +46,7 @@ func GetFortiosUrl(ctx *pulumi.Context) string {
 	return config.Get(ctx, "ordered:fortiosUrl")
 }
 
-// Hosts, with or without a port, whose certificates are not verified.
+// Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
 func GetInsecureHosts(ctx *pulumi.Context) string {
 	return config.Get(ctx, "ordered:insecureHosts")
 }
@@ -61,9 +66,24 @@ func GetOneloginUrl(ctx *pulumi.Context) string {
 	return config.Get(ctx, "ordered:oneloginUrl")
 }
 
+// A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+func GetPlanDir(ctx *pulumi.Context) string {
+	return config.Get(ctx, "ordered:planDir")
+}
+
 // Headers for `rest` targets, by origin, such as `{"https://api.example.com": {"Authorization": "Bearer ..."}}`. They go to that origin only.
 func GetRestHeaders(ctx *pulumi.Context) string {
 	return config.Get(ctx, "ordered:restHeaders")
+}
+
+// The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+func GetSshKnownHosts(ctx *pulumi.Context) string {
+	return config.Get(ctx, "ordered:sshKnownHosts")
+}
+
+// The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+func GetSshPrivateKey(ctx *pulumi.Context) string {
+	return config.Get(ctx, "ordered:sshPrivateKey")
 }
 
 // Twingate API token that may read and write. Falls back to `TWINGATE_API_TOKEN`.

@@ -2,21 +2,125 @@
 // *** Do not edit by hand unless you're certain you know what you are doing! ***
 
 
+export const Fallback = {
+    /**
+     * It is allowed.
+     */
+    Allow: "allow",
+    /**
+     * It is denied.
+     */
+    Deny: "deny",
+} as const;
+
+/**
+ * What becomes of a request that no item matches.
+ */
+export type Fallback = (typeof Fallback)[keyof typeof Fallback];
+
 export const FileFormat = {
     /**
      * Each line is an item, whose value is `{line}`.
      */
     Lines: "lines",
     /**
-     * Each element of one array is an item.
+     * Each element of one array is an item. The file may have comments and trailing commas.
      */
     Json: "json",
+    /**
+     * Each element of one YAML sequence is an item.
+     */
+    Yaml: "yaml",
+    /**
+     * Each rule of PostgreSQL's `pg_hba.conf` is an item, whose value is `{type, database, user, address?, method, options?}`.
+     */
+    PgHba: "pgHba",
 } as const;
 
 /**
  * How a file holds a list.
  */
 export type FileFormat = (typeof FileFormat)[keyof typeof FileFormat];
+
+export const FindingKind = {
+    /**
+     * The plan takes over a foreign item.
+     */
+    Adopt: "adopt",
+    /**
+     * It deletes an owned item, other than to make it again.
+     */
+    Delete: "delete",
+    /**
+     * It deletes a foreign item.
+     */
+    Purge: "purge",
+    /**
+     * It undoes an edit, a move or a delete that was made by hand to an owned item.
+     */
+    Revert: "revert",
+    /**
+     * For a while, a request may get a verdict that neither the old list nor the new one gives it.
+     */
+    Window: "window",
+    /**
+     * It leaves a rule that can never match.
+     */
+    Shadow: "shadow",
+    /**
+     * A foreign item equals an owned one.
+     */
+    Duplicate: "duplicate",
+    /**
+     * A ref or the anchor could be any of several identical items.
+     */
+    Ambiguous: "ambiguous",
+    /**
+     * A request that was denied is allowed, or may be.
+     */
+    Opens: "opens",
+    /**
+     * A request that was allowed is denied, or may be.
+     */
+    Closes: "closes",
+} as const;
+
+/**
+ * A kind of finding: something that a plan has to tell the user.
+ */
+export type FindingKind = (typeof FindingKind)[keyof typeof FindingKind];
+
+export const NftablesFamily = {
+    /**
+     * IPv4 packets.
+     */
+    Ip: "ip",
+    /**
+     * IPv6 packets.
+     */
+    Ip6: "ip6",
+    /**
+     * IPv4 and IPv6 packets.
+     */
+    Inet: "inet",
+    /**
+     * ARP packets.
+     */
+    Arp: "arp",
+    /**
+     * Frames that pass a bridge.
+     */
+    Bridge: "bridge",
+    /**
+     * Frames at one interface.
+     */
+    Netdev: "netdev",
+} as const;
+
+/**
+ * The family of an nftables table.
+ */
+export type NftablesFamily = (typeof NftablesFamily)[keyof typeof NftablesFamily];
 
 export const Order = {
     /**

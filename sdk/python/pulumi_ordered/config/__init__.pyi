@@ -14,9 +14,14 @@ else:
     from typing_extensions import NotRequired, TypedDict, TypeAlias
 from .. import _utilities
 
+approvedPlanDir: Optional[str]
+"""
+A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection's file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+"""
+
 caBundle: Optional[str]
 """
-PEM certificates to trust beside the system's roots. Give the text, not a path.
+PEM certificates to trust beside the system's roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
 """
 
 cloudstackApiKey: Optional[str]
@@ -46,7 +51,7 @@ The FortiGate's URL, such as `https://fw.example.com`. Falls back to the host in
 
 insecureHosts: Optional[str]
 """
-Hosts, with or without a port, whose certificates are not verified.
+Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
 """
 
 oneloginClientId: Optional[str]
@@ -64,9 +69,24 @@ oneloginUrl: Optional[str]
 The OneLogin account's URL, such as `https://acme.onelogin.com`. Falls back to `ONELOGIN_API_URL`, then to `ONELOGIN_SUBDOMAIN`.
 """
 
+planDir: Optional[str]
+"""
+A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+"""
+
 restHeaders: Optional[str]
 """
 Headers for `rest` targets, by origin, such as `{"https://api.example.com": {"Authorization": "Bearer ..."}}`. They go to that origin only.
+"""
+
+sshKnownHosts: Optional[str]
+"""
+The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+"""
+
+sshPrivateKey: Optional[str]
+"""
+The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
 """
 
 twingateToken: Optional[str]

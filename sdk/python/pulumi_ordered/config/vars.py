@@ -21,9 +21,16 @@ __config__ = pulumi.Config('ordered')
 
 class _ExportableConfig(types.ModuleType):
     @_builtins.property
+    def approved_plan_dir(self) -> Optional[str]:
+        """
+        A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection's file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+        """
+        return __config__.get('approvedPlanDir')
+
+    @_builtins.property
     def ca_bundle(self) -> Optional[str]:
         """
-        PEM certificates to trust beside the system's roots. Give the text, not a path.
+        PEM certificates to trust beside the system's roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
         """
         return __config__.get('caBundle')
 
@@ -65,7 +72,7 @@ class _ExportableConfig(types.ModuleType):
     @_builtins.property
     def insecure_hosts(self) -> Optional[str]:
         """
-        Hosts, with or without a port, whose certificates are not verified.
+        Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
         """
         return __config__.get('insecureHosts')
 
@@ -91,11 +98,32 @@ class _ExportableConfig(types.ModuleType):
         return __config__.get('oneloginUrl')
 
     @_builtins.property
+    def plan_dir(self) -> Optional[str]:
+        """
+        A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+        """
+        return __config__.get('planDir')
+
+    @_builtins.property
     def rest_headers(self) -> Optional[str]:
         """
         Headers for `rest` targets, by origin, such as `{"https://api.example.com": {"Authorization": "Bearer ..."}}`. They go to that origin only.
         """
         return __config__.get('restHeaders')
+
+    @_builtins.property
+    def ssh_known_hosts(self) -> Optional[str]:
+        """
+        The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+        """
+        return __config__.get('sshKnownHosts')
+
+    @_builtins.property
+    def ssh_private_key(self) -> Optional[str]:
+        """
+        The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+        """
+        return __config__.get('sshPrivateKey')
 
     @_builtins.property
     def twingate_token(self) -> Optional[str]:

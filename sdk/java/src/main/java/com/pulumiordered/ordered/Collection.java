@@ -9,14 +9,17 @@ import com.pulumi.core.annotations.ResourceType;
 import com.pulumi.core.internal.Codegen;
 import com.pulumiordered.ordered.CollectionArgs;
 import com.pulumiordered.ordered.Utilities;
+import com.pulumiordered.ordered.enums.FindingKind;
 import com.pulumiordered.ordered.enums.Order;
 import com.pulumiordered.ordered.enums.Safety;
 import com.pulumiordered.ordered.outputs.Entry;
+import com.pulumiordered.ordered.outputs.Expectation;
 import com.pulumiordered.ordered.outputs.Item;
 import com.pulumiordered.ordered.outputs.Placement;
 import com.pulumiordered.ordered.outputs.SortBy;
 import com.pulumiordered.ordered.outputs.Target;
 import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.Object;
 import java.lang.String;
 import java.util.List;
@@ -29,6 +32,20 @@ import javax.annotation.Nullable;
  */
 @ResourceType(type="ordered:index:Collection")
 public class Collection extends com.pulumi.resources.CustomResource {
+    /**
+     * Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item&#39;s name. They pass `failOn`, and are no warnings.
+     * 
+     */
+    @Export(name="acknowledge", refs={List.class,String.class}, tree="[0,1]")
+    private Output</* @Nullable */ List<String>> acknowledge;
+
+    /**
+     * @return Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item&#39;s name. They pass `failOn`, and are no warnings.
+     * 
+     */
+    public Output<Optional<List<String>>> acknowledge() {
+        return Codegen.optional(this.acknowledge);
+    }
     /**
      * Take over and edit a foreign item that has a declared name but other content. Default: false, which makes that an error.
      * 
@@ -72,6 +89,34 @@ public class Collection extends com.pulumi.resources.CustomResource {
         return this.entries;
     }
     /**
+     * What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+     * 
+     */
+    @Export(name="expect", refs={List.class,Expectation.class}, tree="[0,1]")
+    private Output</* @Nullable */ List<Expectation>> expect;
+
+    /**
+     * @return What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+     * 
+     */
+    public Output<Optional<List<Expectation>>> expect() {
+        return Codegen.optional(this.expect);
+    }
+    /**
+     * Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+     * 
+     */
+    @Export(name="failOn", refs={List.class,FindingKind.class}, tree="[0,1]")
+    private Output</* @Nullable */ List<FindingKind>> failOn;
+
+    /**
+     * @return Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+     * 
+     */
+    public Output<Optional<List<FindingKind>>> failOn() {
+        return Codegen.optional(this.failOn);
+    }
+    /**
      * Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
      * 
      */
@@ -98,6 +143,34 @@ public class Collection extends com.pulumi.resources.CustomResource {
      */
     public Output<Optional<List<Item>>> items() {
         return Codegen.optional(this.items);
+    }
+    /**
+     * `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+     * 
+     */
+    @Export(name="itemsJson", refs={String.class}, tree="[0]")
+    private Output</* @Nullable */ String> itemsJson;
+
+    /**
+     * @return `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+     * 
+     */
+    public Output<Optional<String>> itemsJson() {
+        return Codegen.optional(this.itemsJson);
+    }
+    /**
+     * The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+     * 
+     */
+    @Export(name="maxItems", refs={Integer.class}, tree="[0]")
+    private Output</* @Nullable */ Integer> maxItems;
+
+    /**
+     * @return The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+     * 
+     */
+    public Output<Optional<Integer>> maxItems() {
+        return Codegen.optional(this.maxItems);
     }
     /**
      * Whether order is kept. Default: `enforce`.
@@ -154,6 +227,20 @@ public class Collection extends com.pulumi.resources.CustomResource {
      */
     public Output<Optional<SortBy>> sortBy() {
         return Codegen.optional(this.sortBy);
+    }
+    /**
+     * The format of the stored state. Later releases open it, and an earlier one refuses a format that it does not know.
+     * 
+     */
+    @Export(name="stateVersion", refs={Integer.class}, tree="[0]")
+    private Output</* @Nullable */ Integer> stateVersion;
+
+    /**
+     * @return The format of the stored state. Later releases open it, and an earlier one refuses a format that it does not know.
+     * 
+     */
+    public Output<Optional<Integer>> stateVersion() {
+        return Codegen.optional(this.stateVersion);
     }
     /**
      * The list to manage. When it becomes another list, the new one is filled before the items leave the old one.

@@ -6,13 +6,16 @@ package com.pulumiordered.ordered;
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
+import com.pulumiordered.ordered.enums.FindingKind;
 import com.pulumiordered.ordered.enums.Order;
 import com.pulumiordered.ordered.enums.Safety;
+import com.pulumiordered.ordered.inputs.ExpectationArgs;
 import com.pulumiordered.ordered.inputs.ItemArgs;
 import com.pulumiordered.ordered.inputs.PlacementArgs;
 import com.pulumiordered.ordered.inputs.SortByArgs;
 import com.pulumiordered.ordered.inputs.TargetArgs;
 import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.Object;
 import java.lang.String;
 import java.util.List;
@@ -24,6 +27,21 @@ import javax.annotation.Nullable;
 public final class CollectionArgs extends com.pulumi.resources.ResourceArgs {
 
     public static final CollectionArgs Empty = new CollectionArgs();
+
+    /**
+     * Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item&#39;s name. They pass `failOn`, and are no warnings.
+     * 
+     */
+    @Import(name="acknowledge")
+    private @Nullable Output<List<String>> acknowledge;
+
+    /**
+     * @return Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item&#39;s name. They pass `failOn`, and are no warnings.
+     * 
+     */
+    public Optional<Output<List<String>>> acknowledge() {
+        return Optional.ofNullable(this.acknowledge);
+    }
 
     /**
      * Take over and edit a foreign item that has a declared name but other content. Default: false, which makes that an error.
@@ -56,6 +74,36 @@ public final class CollectionArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+     * 
+     */
+    @Import(name="expect")
+    private @Nullable Output<List<ExpectationArgs>> expect;
+
+    /**
+     * @return What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+     * 
+     */
+    public Optional<Output<List<ExpectationArgs>>> expect() {
+        return Optional.ofNullable(this.expect);
+    }
+
+    /**
+     * Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+     * 
+     */
+    @Import(name="failOn")
+    private @Nullable Output<List<FindingKind>> failOn;
+
+    /**
+     * @return Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+     * 
+     */
+    public Optional<Output<List<FindingKind>>> failOn() {
+        return Optional.ofNullable(this.failOn);
+    }
+
+    /**
      * Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
      * 
      */
@@ -83,6 +131,36 @@ public final class CollectionArgs extends com.pulumi.resources.ResourceArgs {
      */
     public Optional<Output<List<ItemArgs>>> items() {
         return Optional.ofNullable(this.items);
+    }
+
+    /**
+     * `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+     * 
+     */
+    @Import(name="itemsJson")
+    private @Nullable Output<String> itemsJson;
+
+    /**
+     * @return `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+     * 
+     */
+    public Optional<Output<String>> itemsJson() {
+        return Optional.ofNullable(this.itemsJson);
+    }
+
+    /**
+     * The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+     * 
+     */
+    @Import(name="maxItems")
+    private @Nullable Output<Integer> maxItems;
+
+    /**
+     * @return The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+     * 
+     */
+    public Optional<Output<Integer>> maxItems() {
+        return Optional.ofNullable(this.maxItems);
     }
 
     /**
@@ -178,10 +256,15 @@ public final class CollectionArgs extends com.pulumi.resources.ResourceArgs {
     private CollectionArgs() {}
 
     private CollectionArgs(CollectionArgs $) {
+        this.acknowledge = $.acknowledge;
         this.adopt = $.adopt;
         this.authoritative = $.authoritative;
+        this.expect = $.expect;
+        this.failOn = $.failOn;
         this.ignoreFields = $.ignoreFields;
         this.items = $.items;
+        this.itemsJson = $.itemsJson;
+        this.maxItems = $.maxItems;
         this.order = $.order;
         this.placement = $.placement;
         this.safety = $.safety;
@@ -206,6 +289,37 @@ public final class CollectionArgs extends com.pulumi.resources.ResourceArgs {
 
         public Builder(CollectionArgs defaults) {
             $ = new CollectionArgs(Objects.requireNonNull(defaults));
+        }
+
+        /**
+         * @param acknowledge Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item&#39;s name. They pass `failOn`, and are no warnings.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder acknowledge(@Nullable Output<List<String>> acknowledge) {
+            $.acknowledge = acknowledge;
+            return this;
+        }
+
+        /**
+         * @param acknowledge Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item&#39;s name. They pass `failOn`, and are no warnings.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder acknowledge(List<String> acknowledge) {
+            return acknowledge(Output.of(acknowledge));
+        }
+
+        /**
+         * @param acknowledge Findings that have been reviewed, as `kind:key`, such as `opens:web`, or with a foreign item&#39;s name. They pass `failOn`, and are no warnings.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder acknowledge(String... acknowledge) {
+            return acknowledge(List.of(acknowledge));
         }
 
         /**
@@ -248,6 +362,68 @@ public final class CollectionArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder authoritative(Boolean authoritative) {
             return authoritative(Output.of(authoritative));
+        }
+
+        /**
+         * @param expect What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder expect(@Nullable Output<List<ExpectationArgs>> expect) {
+            $.expect = expect;
+            return this;
+        }
+
+        /**
+         * @param expect What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder expect(List<ExpectationArgs> expect) {
+            return expect(Output.of(expect));
+        }
+
+        /**
+         * @param expect What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder expect(ExpectationArgs... expect) {
+            return expect(List.of(expect));
+        }
+
+        /**
+         * @param failOn Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failOn(@Nullable Output<List<FindingKind>> failOn) {
+            $.failOn = failOn;
+            return this;
+        }
+
+        /**
+         * @param failOn Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failOn(List<FindingKind> failOn) {
+            return failOn(Output.of(failOn));
+        }
+
+        /**
+         * @param failOn Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder failOn(FindingKind... failOn) {
+            return failOn(List.of(failOn));
         }
 
         /**
@@ -310,6 +486,48 @@ public final class CollectionArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder items(ItemArgs... items) {
             return items(List.of(items));
+        }
+
+        /**
+         * @param itemsJson `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder itemsJson(@Nullable Output<String> itemsJson) {
+            $.itemsJson = itemsJson;
+            return this;
+        }
+
+        /**
+         * @param itemsJson `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder itemsJson(String itemsJson) {
+            return itemsJson(Output.of(itemsJson));
+        }
+
+        /**
+         * @param maxItems The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder maxItems(@Nullable Output<Integer> maxItems) {
+            $.maxItems = maxItems;
+            return this;
+        }
+
+        /**
+         * @param maxItems The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder maxItems(Integer maxItems) {
+            return maxItems(Output.of(maxItems));
         }
 
         /**

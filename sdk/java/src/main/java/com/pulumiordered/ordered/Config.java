@@ -14,7 +14,14 @@ public final class Config {
 
     private static final com.pulumi.Config config = com.pulumi.Config.of("ordered");
 /**
- * PEM certificates to trust beside the system&#39;s roots. Give the text, not a path.
+ * A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection&#39;s file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+ * 
+ */
+    public Optional<String> approvedPlanDir() {
+        return Codegen.stringProp("approvedPlanDir").config(config).get();
+    }
+/**
+ * PEM certificates to trust beside the system&#39;s roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
  * 
  */
     public Optional<String> caBundle() {
@@ -56,7 +63,7 @@ public final class Config {
         return Codegen.stringProp("fortiosUrl").config(config).get();
     }
 /**
- * Hosts, with or without a port, whose certificates are not verified.
+ * Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
  * 
  */
     public Optional<List<String>> insecureHosts() {
@@ -84,11 +91,32 @@ public final class Config {
         return Codegen.stringProp("oneloginUrl").config(config).get();
     }
 /**
+ * A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+ * 
+ */
+    public Optional<String> planDir() {
+        return Codegen.stringProp("planDir").config(config).get();
+    }
+/**
  * Headers for `rest` targets, by origin, such as `{&#34;https://api.example.com&#34;: {&#34;Authorization&#34;: &#34;Bearer ...&#34;}}`. They go to that origin only.
  * 
  */
     public Optional<Map<String,Map<String,String>>> restHeaders() {
         return Codegen.objectProp("restHeaders", TypeShape.<Map<String,Map<String,String>>>builder(Map.class).addParameter(String.class).addParameter(TypeShape.<Map<String,String>>builder(Map.class).addParameter(String.class).addParameter(String.class).build()).build()).config(config).get();
+    }
+/**
+ * The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+ * 
+ */
+    public Optional<String> sshKnownHosts() {
+        return Codegen.stringProp("sshKnownHosts").config(config).get();
+    }
+/**
+ * The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+ * 
+ */
+    public Optional<String> sshPrivateKey() {
+        return Codegen.stringProp("sshPrivateKey").config(config).get();
     }
 /**
  * Twingate API token that may read and write. Falls back to `TWINGATE_API_TOKEN`.

@@ -18,14 +18,29 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
     public static final ProviderArgs Empty = new ProviderArgs();
 
     /**
-     * PEM certificates to trust beside the system&#39;s roots. Give the text, not a path.
+     * A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection&#39;s file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+     * 
+     */
+    @Import(name="approvedPlanDir")
+    private @Nullable Output<String> approvedPlanDir;
+
+    /**
+     * @return A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection&#39;s file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+     * 
+     */
+    public Optional<Output<String>> approvedPlanDir() {
+        return Optional.ofNullable(this.approvedPlanDir);
+    }
+
+    /**
+     * PEM certificates to trust beside the system&#39;s roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
      * 
      */
     @Import(name="caBundle")
     private @Nullable Output<String> caBundle;
 
     /**
-     * @return PEM certificates to trust beside the system&#39;s roots. Give the text, not a path.
+     * @return PEM certificates to trust beside the system&#39;s roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
      * 
      */
     public Optional<Output<String>> caBundle() {
@@ -108,14 +123,14 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Hosts, with or without a port, whose certificates are not verified.
+     * Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
      * 
      */
     @Import(name="insecureHosts", json=true)
     private @Nullable Output<List<String>> insecureHosts;
 
     /**
-     * @return Hosts, with or without a port, whose certificates are not verified.
+     * @return Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
      * 
      */
     public Optional<Output<List<String>>> insecureHosts() {
@@ -168,6 +183,21 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+     * 
+     */
+    @Import(name="planDir")
+    private @Nullable Output<String> planDir;
+
+    /**
+     * @return A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+     * 
+     */
+    public Optional<Output<String>> planDir() {
+        return Optional.ofNullable(this.planDir);
+    }
+
+    /**
      * Headers for `rest` targets, by origin, such as `{&#34;https://api.example.com&#34;: {&#34;Authorization&#34;: &#34;Bearer ...&#34;}}`. They go to that origin only.
      * 
      */
@@ -180,6 +210,36 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
      */
     public Optional<Output<Map<String,Map<String,String>>>> restHeaders() {
         return Optional.ofNullable(this.restHeaders);
+    }
+
+    /**
+     * The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+     * 
+     */
+    @Import(name="sshKnownHosts")
+    private @Nullable Output<String> sshKnownHosts;
+
+    /**
+     * @return The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+     * 
+     */
+    public Optional<Output<String>> sshKnownHosts() {
+        return Optional.ofNullable(this.sshKnownHosts);
+    }
+
+    /**
+     * The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+     * 
+     */
+    @Import(name="sshPrivateKey")
+    private @Nullable Output<String> sshPrivateKey;
+
+    /**
+     * @return The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+     * 
+     */
+    public Optional<Output<String>> sshPrivateKey() {
+        return Optional.ofNullable(this.sshPrivateKey);
     }
 
     /**
@@ -215,6 +275,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
     private ProviderArgs() {}
 
     private ProviderArgs(ProviderArgs $) {
+        this.approvedPlanDir = $.approvedPlanDir;
         this.caBundle = $.caBundle;
         this.cloudstackApiKey = $.cloudstackApiKey;
         this.cloudstackSecretKey = $.cloudstackSecretKey;
@@ -225,7 +286,10 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         this.oneloginClientId = $.oneloginClientId;
         this.oneloginClientSecret = $.oneloginClientSecret;
         this.oneloginUrl = $.oneloginUrl;
+        this.planDir = $.planDir;
         this.restHeaders = $.restHeaders;
+        this.sshKnownHosts = $.sshKnownHosts;
+        this.sshPrivateKey = $.sshPrivateKey;
         this.twingateToken = $.twingateToken;
         this.twingateUrl = $.twingateUrl;
     }
@@ -249,7 +313,28 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param caBundle PEM certificates to trust beside the system&#39;s roots. Give the text, not a path.
+         * @param approvedPlanDir A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection&#39;s file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder approvedPlanDir(@Nullable Output<String> approvedPlanDir) {
+            $.approvedPlanDir = approvedPlanDir;
+            return this;
+        }
+
+        /**
+         * @param approvedPlanDir A folder with the files of an earlier preview. An update stops before any write whose plan has a change or a finding that its Collection&#39;s file lacks. Falls back to `ORDERED_APPROVED_PLAN_DIR`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder approvedPlanDir(String approvedPlanDir) {
+            return approvedPlanDir(Output.of(approvedPlanDir));
+        }
+
+        /**
+         * @param caBundle PEM certificates to trust beside the system&#39;s roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
          * 
          * @return builder
          * 
@@ -260,7 +345,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param caBundle PEM certificates to trust beside the system&#39;s roots. Give the text, not a path.
+         * @param caBundle PEM certificates to trust beside the system&#39;s roots. Give the text, not a path. For a FortiGate, it falls back to the file that `FORTIOS_CA_CABUNDLE` names.
          * 
          * @return builder
          * 
@@ -375,7 +460,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param insecureHosts Hosts, with or without a port, whose certificates are not verified.
+         * @param insecureHosts Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
          * 
          * @return builder
          * 
@@ -386,7 +471,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param insecureHosts Hosts, with or without a port, whose certificates are not verified.
+         * @param insecureHosts Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
          * 
          * @return builder
          * 
@@ -396,7 +481,7 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param insecureHosts Hosts, with or without a port, whose certificates are not verified.
+         * @param insecureHosts Hosts, with or without a port, whose certificates or SSH host keys are not verified. For a FortiGate, it falls back to `FORTIOS_INSECURE`.
          * 
          * @return builder
          * 
@@ -469,6 +554,27 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
+         * @param planDir A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder planDir(@Nullable Output<String> planDir) {
+            $.planDir = planDir;
+            return this;
+        }
+
+        /**
+         * @param planDir A folder in which each preview of a change writes one JSON file for each Collection. Falls back to `ORDERED_PLAN_DIR`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder planDir(String planDir) {
+            return planDir(Output.of(planDir));
+        }
+
+        /**
          * @param restHeaders Headers for `rest` targets, by origin, such as `{&#34;https://api.example.com&#34;: {&#34;Authorization&#34;: &#34;Bearer ...&#34;}}`. They go to that origin only.
          * 
          * @return builder
@@ -487,6 +593,48 @@ public final class ProviderArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder restHeaders(Map<String,Map<String,String>> restHeaders) {
             return restHeaders(Output.of(restHeaders));
+        }
+
+        /**
+         * @param sshKnownHosts The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder sshKnownHosts(@Nullable Output<String> sshKnownHosts) {
+            $.sshKnownHosts = sshKnownHosts;
+            return this;
+        }
+
+        /**
+         * @param sshKnownHosts The host keys to trust, as lines of a `known_hosts` file. Falls back to `~/.ssh/known_hosts`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder sshKnownHosts(String sshKnownHosts) {
+            return sshKnownHosts(Output.of(sshKnownHosts));
+        }
+
+        /**
+         * @param sshPrivateKey The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder sshPrivateKey(@Nullable Output<String> sshPrivateKey) {
+            $.sshPrivateKey = sshPrivateKey;
+            return this;
+        }
+
+        /**
+         * @param sshPrivateKey The text of a private key without a passphrase, for targets with `ssh`. Falls back to the SSH agent and the keys in `~/.ssh`.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder sshPrivateKey(String sshPrivateKey) {
+            return sshPrivateKey(Output.of(sshPrivateKey));
         }
 
         /**

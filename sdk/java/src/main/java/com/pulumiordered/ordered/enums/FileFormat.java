@@ -20,10 +20,20 @@ import java.util.StringJoiner;
          */
         Lines("lines"),
         /**
-         * Each element of one array is an item.
+         * Each element of one array is an item. The file may have comments and trailing commas.
          * 
          */
-        Json("json");
+        Json("json"),
+        /**
+         * Each element of one YAML sequence is an item.
+         * 
+         */
+        Yaml("yaml"),
+        /**
+         * Each rule of PostgreSQL&#39;s `pg_hba.conf` is an item, whose value is `{type, database, user, address?, method, options?}`.
+         * 
+         */
+        PgHba("pgHba");
 
         private final String value;
 

@@ -6,19 +6,70 @@ package com.pulumiordered.ordered.inputs;
 import com.pulumi.core.annotations.Import;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
 import com.pulumiordered.ordered.enums.FileFormat;
+import com.pulumiordered.ordered.inputs.FileMarkers;
+import com.pulumiordered.ordered.inputs.RestFirstMatch;
+import com.pulumiordered.ordered.inputs.Ssh;
+import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.String;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import javax.annotation.Nullable;
 
 
 /**
- * A list in a local file. Foreign content stays byte for byte.
+ * A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
  * 
  */
 public final class FileTarget extends com.pulumi.resources.InvokeArgs {
 
     public static final FileTarget Empty = new FileTarget();
+
+    /**
+     * With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+     * 
+     */
+    @Import(name="between")
+    private @Nullable FileMarkers between;
+
+    /**
+     * @return With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+     * 
+     */
+    public Optional<FileMarkers> between() {
+        return Optional.ofNullable(this.between);
+    }
+
+    /**
+     * With `yaml`: which of the file&#39;s documents holds the array, counting from 0. Default: 0.
+     * 
+     */
+    @Import(name="document")
+    private @Nullable Integer document;
+
+    /**
+     * @return With `yaml`: which of the file&#39;s documents holds the array, counting from 0. Default: 0.
+     * 
+     */
+    public Optional<Integer> document() {
+        return Optional.ofNullable(this.document);
+    }
+
+    /**
+     * With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+     * 
+     */
+    @Import(name="firstMatch")
+    private @Nullable RestFirstMatch firstMatch;
+
+    /**
+     * @return With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+     * 
+     */
+    public Optional<RestFirstMatch> firstMatch() {
+        return Optional.ofNullable(this.firstMatch);
+    }
 
     /**
      * How the file holds the list. Default: `lines`.
@@ -36,14 +87,29 @@ public final class FileTarget extends com.pulumi.resources.InvokeArgs {
     }
 
     /**
-     * With `json`: the field that names an element. Default: the whole content is the name.
+     * The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+     * 
+     */
+    @Import(name="mode")
+    private @Nullable String mode;
+
+    /**
+     * @return The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+     * 
+     */
+    public Optional<String> mode() {
+        return Optional.ofNullable(this.mode);
+    }
+
+    /**
+     * With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
      * 
      */
     @Import(name="nameField")
     private @Nullable String nameField;
 
     /**
-     * @return With `json`: the field that names an element. Default: the whole content is the name.
+     * @return With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
      * 
      */
     public Optional<String> nameField() {
@@ -51,14 +117,14 @@ public final class FileTarget extends com.pulumi.resources.InvokeArgs {
     }
 
     /**
-     * The file, relative to the program&#39;s folder. It is made if it is missing.
+     * The file. A relative path starts at the program&#39;s folder, or over SSH at the user&#39;s home folder, as `~/` does. It is made if it is missing.
      * 
      */
     @Import(name="path", required=true)
     private String path;
 
     /**
-     * @return The file, relative to the program&#39;s folder. It is made if it is missing.
+     * @return The file. A relative path starts at the program&#39;s folder, or over SSH at the user&#39;s home folder, as `~/` does. It is made if it is missing.
      * 
      */
     public String path() {
@@ -66,27 +132,95 @@ public final class FileTarget extends com.pulumi.resources.InvokeArgs {
     }
 
     /**
-     * With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+     * With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
      * 
      */
     @Import(name="pointer")
     private @Nullable String pointer;
 
     /**
-     * @return With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+     * @return With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
      * 
      */
     public Optional<String> pointer() {
         return Optional.ofNullable(this.pointer);
     }
 
+    /**
+     * A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+     * 
+     */
+    @Import(name="reload")
+    private @Nullable List<String> reload;
+
+    /**
+     * @return A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+     * 
+     */
+    public Optional<List<String>> reload() {
+        return Optional.ofNullable(this.reload);
+    }
+
+    /**
+     * With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+     * 
+     */
+    @Import(name="scalars")
+    private @Nullable Boolean scalars;
+
+    /**
+     * @return With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+     * 
+     */
+    public Optional<Boolean> scalars() {
+        return Optional.ofNullable(this.scalars);
+    }
+
+    /**
+     * The host that has the file and runs both commands. Default: this machine.
+     * 
+     */
+    @Import(name="ssh")
+    private @Nullable Ssh ssh;
+
+    /**
+     * @return The host that has the file and runs both commands. Default: this machine.
+     * 
+     */
+    public Optional<Ssh> ssh() {
+        return Optional.ofNullable(this.ssh);
+    }
+
+    /**
+     * A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+     * 
+     */
+    @Import(name="validate")
+    private @Nullable List<String> validate;
+
+    /**
+     * @return A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+     * 
+     */
+    public Optional<List<String>> validate() {
+        return Optional.ofNullable(this.validate);
+    }
+
     private FileTarget() {}
 
     private FileTarget(FileTarget $) {
+        this.between = $.between;
+        this.document = $.document;
+        this.firstMatch = $.firstMatch;
         this.format = $.format;
+        this.mode = $.mode;
         this.nameField = $.nameField;
         this.path = $.path;
         this.pointer = $.pointer;
+        this.reload = $.reload;
+        this.scalars = $.scalars;
+        this.ssh = $.ssh;
+        this.validate = $.validate;
     }
 
     public static Builder builder() {
@@ -108,6 +242,39 @@ public final class FileTarget extends com.pulumi.resources.InvokeArgs {
         }
 
         /**
+         * @param between With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder between(@Nullable FileMarkers between) {
+            $.between = between;
+            return this;
+        }
+
+        /**
+         * @param document With `yaml`: which of the file&#39;s documents holds the array, counting from 0. Default: 0.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder document(@Nullable Integer document) {
+            $.document = document;
+            return this;
+        }
+
+        /**
+         * @param firstMatch With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder firstMatch(@Nullable RestFirstMatch firstMatch) {
+            $.firstMatch = firstMatch;
+            return this;
+        }
+
+        /**
          * @param format How the file holds the list. Default: `lines`.
          * 
          * @return builder
@@ -119,7 +286,18 @@ public final class FileTarget extends com.pulumi.resources.InvokeArgs {
         }
 
         /**
-         * @param nameField With `json`: the field that names an element. Default: the whole content is the name.
+         * @param mode The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder mode(@Nullable String mode) {
+            $.mode = mode;
+            return this;
+        }
+
+        /**
+         * @param nameField With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
          * 
          * @return builder
          * 
@@ -130,7 +308,7 @@ public final class FileTarget extends com.pulumi.resources.InvokeArgs {
         }
 
         /**
-         * @param path The file, relative to the program&#39;s folder. It is made if it is missing.
+         * @param path The file. A relative path starts at the program&#39;s folder, or over SSH at the user&#39;s home folder, as `~/` does. It is made if it is missing.
          * 
          * @return builder
          * 
@@ -141,7 +319,7 @@ public final class FileTarget extends com.pulumi.resources.InvokeArgs {
         }
 
         /**
-         * @param pointer With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+         * @param pointer With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
          * 
          * @return builder
          * 
@@ -149,6 +327,70 @@ public final class FileTarget extends com.pulumi.resources.InvokeArgs {
         public Builder pointer(@Nullable String pointer) {
             $.pointer = pointer;
             return this;
+        }
+
+        /**
+         * @param reload A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder reload(@Nullable List<String> reload) {
+            $.reload = reload;
+            return this;
+        }
+
+        /**
+         * @param reload A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder reload(String... reload) {
+            return reload(List.of(reload));
+        }
+
+        /**
+         * @param scalars With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder scalars(@Nullable Boolean scalars) {
+            $.scalars = scalars;
+            return this;
+        }
+
+        /**
+         * @param ssh The host that has the file and runs both commands. Default: this machine.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder ssh(@Nullable Ssh ssh) {
+            $.ssh = ssh;
+            return this;
+        }
+
+        /**
+         * @param validate A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder validate(@Nullable List<String> validate) {
+            $.validate = validate;
+            return this;
+        }
+
+        /**
+         * @param validate A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder validate(String... validate) {
+            return validate(List.of(validate));
         }
 
         public FileTarget build() {

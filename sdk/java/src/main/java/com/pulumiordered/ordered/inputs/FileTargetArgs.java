@@ -7,19 +7,70 @@ import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
 import com.pulumiordered.ordered.enums.FileFormat;
+import com.pulumiordered.ordered.inputs.FileMarkersArgs;
+import com.pulumiordered.ordered.inputs.RestFirstMatchArgs;
+import com.pulumiordered.ordered.inputs.SshArgs;
+import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.String;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import javax.annotation.Nullable;
 
 
 /**
- * A list in a local file. Foreign content stays byte for byte.
+ * A list in a file, on this machine or over SSH. Foreign content stays byte for byte.
  * 
  */
 public final class FileTargetArgs extends com.pulumi.resources.ResourceArgs {
 
     public static final FileTargetArgs Empty = new FileTargetArgs();
+
+    /**
+     * With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+     * 
+     */
+    @Import(name="between")
+    private @Nullable Output<FileMarkersArgs> between;
+
+    /**
+     * @return With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+     * 
+     */
+    public Optional<Output<FileMarkersArgs>> between() {
+        return Optional.ofNullable(this.between);
+    }
+
+    /**
+     * With `yaml`: which of the file&#39;s documents holds the array, counting from 0. Default: 0.
+     * 
+     */
+    @Import(name="document")
+    private @Nullable Output<Integer> document;
+
+    /**
+     * @return With `yaml`: which of the file&#39;s documents holds the array, counting from 0. Default: 0.
+     * 
+     */
+    public Optional<Output<Integer>> document() {
+        return Optional.ofNullable(this.document);
+    }
+
+    /**
+     * With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+     * 
+     */
+    @Import(name="firstMatch")
+    private @Nullable Output<RestFirstMatchArgs> firstMatch;
+
+    /**
+     * @return With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+     * 
+     */
+    public Optional<Output<RestFirstMatchArgs>> firstMatch() {
+        return Optional.ofNullable(this.firstMatch);
+    }
 
     /**
      * How the file holds the list. Default: `lines`.
@@ -37,14 +88,29 @@ public final class FileTargetArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * With `json`: the field that names an element. Default: the whole content is the name.
+     * The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+     * 
+     */
+    @Import(name="mode")
+    private @Nullable Output<String> mode;
+
+    /**
+     * @return The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+     * 
+     */
+    public Optional<Output<String>> mode() {
+        return Optional.ofNullable(this.mode);
+    }
+
+    /**
+     * With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
      * 
      */
     @Import(name="nameField")
     private @Nullable Output<String> nameField;
 
     /**
-     * @return With `json`: the field that names an element. Default: the whole content is the name.
+     * @return With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
      * 
      */
     public Optional<Output<String>> nameField() {
@@ -52,14 +118,14 @@ public final class FileTargetArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The file, relative to the program&#39;s folder. It is made if it is missing.
+     * The file. A relative path starts at the program&#39;s folder, or over SSH at the user&#39;s home folder, as `~/` does. It is made if it is missing.
      * 
      */
     @Import(name="path", required=true)
     private Output<String> path;
 
     /**
-     * @return The file, relative to the program&#39;s folder. It is made if it is missing.
+     * @return The file. A relative path starts at the program&#39;s folder, or over SSH at the user&#39;s home folder, as `~/` does. It is made if it is missing.
      * 
      */
     public Output<String> path() {
@@ -67,27 +133,95 @@ public final class FileTargetArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+     * With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
      * 
      */
     @Import(name="pointer")
     private @Nullable Output<String> pointer;
 
     /**
-     * @return With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+     * @return With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
      * 
      */
     public Optional<Output<String>> pointer() {
         return Optional.ofNullable(this.pointer);
     }
 
+    /**
+     * A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+     * 
+     */
+    @Import(name="reload")
+    private @Nullable Output<List<String>> reload;
+
+    /**
+     * @return A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+     * 
+     */
+    public Optional<Output<List<String>>> reload() {
+        return Optional.ofNullable(this.reload);
+    }
+
+    /**
+     * With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+     * 
+     */
+    @Import(name="scalars")
+    private @Nullable Output<Boolean> scalars;
+
+    /**
+     * @return With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+     * 
+     */
+    public Optional<Output<Boolean>> scalars() {
+        return Optional.ofNullable(this.scalars);
+    }
+
+    /**
+     * The host that has the file and runs both commands. Default: this machine.
+     * 
+     */
+    @Import(name="ssh")
+    private @Nullable Output<SshArgs> ssh;
+
+    /**
+     * @return The host that has the file and runs both commands. Default: this machine.
+     * 
+     */
+    public Optional<Output<SshArgs>> ssh() {
+        return Optional.ofNullable(this.ssh);
+    }
+
+    /**
+     * A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+     * 
+     */
+    @Import(name="validate")
+    private @Nullable Output<List<String>> validate;
+
+    /**
+     * @return A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+     * 
+     */
+    public Optional<Output<List<String>>> validate() {
+        return Optional.ofNullable(this.validate);
+    }
+
     private FileTargetArgs() {}
 
     private FileTargetArgs(FileTargetArgs $) {
+        this.between = $.between;
+        this.document = $.document;
+        this.firstMatch = $.firstMatch;
         this.format = $.format;
+        this.mode = $.mode;
         this.nameField = $.nameField;
         this.path = $.path;
         this.pointer = $.pointer;
+        this.reload = $.reload;
+        this.scalars = $.scalars;
+        this.ssh = $.ssh;
+        this.validate = $.validate;
     }
 
     public static Builder builder() {
@@ -106,6 +240,69 @@ public final class FileTargetArgs extends com.pulumi.resources.ResourceArgs {
 
         public Builder(FileTargetArgs defaults) {
             $ = new FileTargetArgs(Objects.requireNonNull(defaults));
+        }
+
+        /**
+         * @param between With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder between(@Nullable Output<FileMarkersArgs> between) {
+            $.between = between;
+            return this;
+        }
+
+        /**
+         * @param between With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder between(FileMarkersArgs between) {
+            return between(Output.of(between));
+        }
+
+        /**
+         * @param document With `yaml`: which of the file&#39;s documents holds the array, counting from 0. Default: 0.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder document(@Nullable Output<Integer> document) {
+            $.document = document;
+            return this;
+        }
+
+        /**
+         * @param document With `yaml`: which of the file&#39;s documents holds the array, counting from 0. Default: 0.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder document(Integer document) {
+            return document(Output.of(document));
+        }
+
+        /**
+         * @param firstMatch With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder firstMatch(@Nullable Output<RestFirstMatchArgs> firstMatch) {
+            $.firstMatch = firstMatch;
+            return this;
+        }
+
+        /**
+         * @param firstMatch With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder firstMatch(RestFirstMatchArgs firstMatch) {
+            return firstMatch(Output.of(firstMatch));
         }
 
         /**
@@ -130,7 +327,28 @@ public final class FileTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param nameField With `json`: the field that names an element. Default: the whole content is the name.
+         * @param mode The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder mode(@Nullable Output<String> mode) {
+            $.mode = mode;
+            return this;
+        }
+
+        /**
+         * @param mode The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder mode(String mode) {
+            return mode(Output.of(mode));
+        }
+
+        /**
+         * @param nameField With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
          * 
          * @return builder
          * 
@@ -141,7 +359,7 @@ public final class FileTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param nameField With `json`: the field that names an element. Default: the whole content is the name.
+         * @param nameField With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
          * 
          * @return builder
          * 
@@ -151,7 +369,7 @@ public final class FileTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param path The file, relative to the program&#39;s folder. It is made if it is missing.
+         * @param path The file. A relative path starts at the program&#39;s folder, or over SSH at the user&#39;s home folder, as `~/` does. It is made if it is missing.
          * 
          * @return builder
          * 
@@ -162,7 +380,7 @@ public final class FileTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param path The file, relative to the program&#39;s folder. It is made if it is missing.
+         * @param path The file. A relative path starts at the program&#39;s folder, or over SSH at the user&#39;s home folder, as `~/` does. It is made if it is missing.
          * 
          * @return builder
          * 
@@ -172,7 +390,7 @@ public final class FileTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param pointer With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+         * @param pointer With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
          * 
          * @return builder
          * 
@@ -183,13 +401,117 @@ public final class FileTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param pointer With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+         * @param pointer With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
          * 
          * @return builder
          * 
          */
         public Builder pointer(String pointer) {
             return pointer(Output.of(pointer));
+        }
+
+        /**
+         * @param reload A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder reload(@Nullable Output<List<String>> reload) {
+            $.reload = reload;
+            return this;
+        }
+
+        /**
+         * @param reload A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder reload(List<String> reload) {
+            return reload(Output.of(reload));
+        }
+
+        /**
+         * @param reload A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder reload(String... reload) {
+            return reload(List.of(reload));
+        }
+
+        /**
+         * @param scalars With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder scalars(@Nullable Output<Boolean> scalars) {
+            $.scalars = scalars;
+            return this;
+        }
+
+        /**
+         * @param scalars With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder scalars(Boolean scalars) {
+            return scalars(Output.of(scalars));
+        }
+
+        /**
+         * @param ssh The host that has the file and runs both commands. Default: this machine.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder ssh(@Nullable Output<SshArgs> ssh) {
+            $.ssh = ssh;
+            return this;
+        }
+
+        /**
+         * @param ssh The host that has the file and runs both commands. Default: this machine.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder ssh(SshArgs ssh) {
+            return ssh(Output.of(ssh));
+        }
+
+        /**
+         * @param validate A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder validate(@Nullable Output<List<String>> validate) {
+            $.validate = validate;
+            return this;
+        }
+
+        /**
+         * @param validate A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder validate(List<String> validate) {
+            return validate(Output.of(validate));
+        }
+
+        /**
+         * @param validate A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder validate(String... validate) {
+            return validate(List.of(validate));
         }
 
         public FileTargetArgs build() {

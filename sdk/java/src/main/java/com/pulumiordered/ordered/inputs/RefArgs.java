@@ -5,14 +5,16 @@ package com.pulumiordered.ordered.inputs;
 
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
+import java.lang.Object;
 import java.lang.String;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import javax.annotation.Nullable;
 
 
 /**
- * An item of the live list: either `name` or `id`.
+ * An item of the live list: give one of `name`, `id` and `match`.
  * 
  */
 public final class RefArgs extends com.pulumi.resources.ResourceArgs {
@@ -35,6 +37,21 @@ public final class RefArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Fields that its value must have. Nested objects may hold more.
+     * 
+     */
+    @Import(name="match")
+    private @Nullable Output<Map<String,Object>> match;
+
+    /**
+     * @return Fields that its value must have. Nested objects may hold more.
+     * 
+     */
+    public Optional<Output<Map<String,Object>>> match() {
+        return Optional.ofNullable(this.match);
+    }
+
+    /**
      * Its name, also if that looks like a number.
      * 
      */
@@ -53,6 +70,7 @@ public final class RefArgs extends com.pulumi.resources.ResourceArgs {
 
     private RefArgs(RefArgs $) {
         this.id = $.id;
+        this.match = $.match;
         this.name = $.name;
     }
 
@@ -93,6 +111,27 @@ public final class RefArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder id(String id) {
             return id(Output.of(id));
+        }
+
+        /**
+         * @param match Fields that its value must have. Nested objects may hold more.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder match(@Nullable Output<Map<String,Object>> match) {
+            $.match = match;
+            return this;
+        }
+
+        /**
+         * @param match Fields that its value must have. Nested objects may hold more.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder match(Map<String,Object> match) {
+            return match(Output.of(match));
         }
 
         /**

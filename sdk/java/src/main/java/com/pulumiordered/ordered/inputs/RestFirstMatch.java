@@ -5,20 +5,37 @@ package com.pulumiordered.ordered.inputs;
 
 import com.pulumi.core.annotations.Import;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
+import com.pulumiordered.ordered.enums.Fallback;
 import java.lang.String;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import javax.annotation.Nullable;
 
 
 /**
- * What the items of a first-match list mean. Any two are taken to overlap.
+ * What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
  * 
  */
 public final class RestFirstMatch extends com.pulumi.resources.InvokeArgs {
 
     public static final RestFirstMatch Empty = new RestFirstMatch();
+
+    /**
+     * The values of `verdictField` that allow a request. All others deny it.
+     * 
+     */
+    @Import(name="allows")
+    private @Nullable List<String> allows;
+
+    /**
+     * @return The values of `verdictField` that allow a request. All others deny it.
+     * 
+     */
+    public Optional<List<String>> allows() {
+        return Optional.ofNullable(this.allows);
+    }
 
     /**
      * Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
@@ -33,6 +50,36 @@ public final class RestFirstMatch extends com.pulumi.resources.InvokeArgs {
      */
     public Optional<List<String>> commentFields() {
         return Optional.ofNullable(this.commentFields);
+    }
+
+    /**
+     * Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+     * 
+     */
+    @Import(name="conditions")
+    private @Nullable Map<String,String> conditions;
+
+    /**
+     * @return Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+     * 
+     */
+    public Optional<Map<String,String>> conditions() {
+        return Optional.ofNullable(this.conditions);
+    }
+
+    /**
+     * What becomes of a request that no item matches. If it is left out, that is not known.
+     * 
+     */
+    @Import(name="fallback")
+    private @Nullable Fallback fallback;
+
+    /**
+     * @return What becomes of a request that no item matches. If it is left out, that is not known.
+     * 
+     */
+    public Optional<Fallback> fallback() {
+        return Optional.ofNullable(this.fallback);
     }
 
     /**
@@ -53,7 +100,10 @@ public final class RestFirstMatch extends com.pulumi.resources.InvokeArgs {
     private RestFirstMatch() {}
 
     private RestFirstMatch(RestFirstMatch $) {
+        this.allows = $.allows;
         this.commentFields = $.commentFields;
+        this.conditions = $.conditions;
+        this.fallback = $.fallback;
         this.verdictField = $.verdictField;
     }
 
@@ -76,6 +126,27 @@ public final class RestFirstMatch extends com.pulumi.resources.InvokeArgs {
         }
 
         /**
+         * @param allows The values of `verdictField` that allow a request. All others deny it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder allows(@Nullable List<String> allows) {
+            $.allows = allows;
+            return this;
+        }
+
+        /**
+         * @param allows The values of `verdictField` that allow a request. All others deny it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder allows(String... allows) {
+            return allows(List.of(allows));
+        }
+
+        /**
          * @param commentFields Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
          * 
          * @return builder
@@ -94,6 +165,28 @@ public final class RestFirstMatch extends com.pulumi.resources.InvokeArgs {
          */
         public Builder commentFields(String... commentFields) {
             return commentFields(List.of(commentFields));
+        }
+
+        /**
+         * @param conditions Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder conditions(@Nullable Map<String,String> conditions) {
+            $.conditions = conditions;
+            return this;
+        }
+
+        /**
+         * @param fallback What becomes of a request that no item matches. If it is left out, that is not known.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder fallback(@Nullable Fallback fallback) {
+            $.fallback = fallback;
+            return this;
         }
 
         /**

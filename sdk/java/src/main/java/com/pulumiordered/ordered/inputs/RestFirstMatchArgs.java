@@ -6,20 +6,37 @@ package com.pulumiordered.ordered.inputs;
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
+import com.pulumiordered.ordered.enums.Fallback;
 import java.lang.String;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import javax.annotation.Nullable;
 
 
 /**
- * What the items of a first-match list mean. Any two are taken to overlap.
+ * What the items of a first-match list mean. A field that is not named here is a condition that is not understood.
  * 
  */
 public final class RestFirstMatchArgs extends com.pulumi.resources.ResourceArgs {
 
     public static final RestFirstMatchArgs Empty = new RestFirstMatchArgs();
+
+    /**
+     * The values of `verdictField` that allow a request. All others deny it.
+     * 
+     */
+    @Import(name="allows")
+    private @Nullable Output<List<String>> allows;
+
+    /**
+     * @return The values of `verdictField` that allow a request. All others deny it.
+     * 
+     */
+    public Optional<Output<List<String>>> allows() {
+        return Optional.ofNullable(this.allows);
+    }
 
     /**
      * Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
@@ -34,6 +51,36 @@ public final class RestFirstMatchArgs extends com.pulumi.resources.ResourceArgs 
      */
     public Optional<Output<List<String>>> commentFields() {
         return Optional.ofNullable(this.commentFields);
+    }
+
+    /**
+     * Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+     * 
+     */
+    @Import(name="conditions")
+    private @Nullable Output<Map<String,String>> conditions;
+
+    /**
+     * @return Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+     * 
+     */
+    public Optional<Output<Map<String,String>>> conditions() {
+        return Optional.ofNullable(this.conditions);
+    }
+
+    /**
+     * What becomes of a request that no item matches. If it is left out, that is not known.
+     * 
+     */
+    @Import(name="fallback")
+    private @Nullable Output<Fallback> fallback;
+
+    /**
+     * @return What becomes of a request that no item matches. If it is left out, that is not known.
+     * 
+     */
+    public Optional<Output<Fallback>> fallback() {
+        return Optional.ofNullable(this.fallback);
     }
 
     /**
@@ -54,7 +101,10 @@ public final class RestFirstMatchArgs extends com.pulumi.resources.ResourceArgs 
     private RestFirstMatchArgs() {}
 
     private RestFirstMatchArgs(RestFirstMatchArgs $) {
+        this.allows = $.allows;
         this.commentFields = $.commentFields;
+        this.conditions = $.conditions;
+        this.fallback = $.fallback;
         this.verdictField = $.verdictField;
     }
 
@@ -74,6 +124,37 @@ public final class RestFirstMatchArgs extends com.pulumi.resources.ResourceArgs 
 
         public Builder(RestFirstMatchArgs defaults) {
             $ = new RestFirstMatchArgs(Objects.requireNonNull(defaults));
+        }
+
+        /**
+         * @param allows The values of `verdictField` that allow a request. All others deny it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder allows(@Nullable Output<List<String>> allows) {
+            $.allows = allows;
+            return this;
+        }
+
+        /**
+         * @param allows The values of `verdictField` that allow a request. All others deny it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder allows(List<String> allows) {
+            return allows(Output.of(allows));
+        }
+
+        /**
+         * @param allows The values of `verdictField` that allow a request. All others deny it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder allows(String... allows) {
+            return allows(List.of(allows));
         }
 
         /**
@@ -105,6 +186,48 @@ public final class RestFirstMatchArgs extends com.pulumi.resources.ResourceArgs 
          */
         public Builder commentFields(String... commentFields) {
             return commentFields(List.of(commentFields));
+        }
+
+        /**
+         * @param conditions Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder conditions(@Nullable Output<Map<String,String>> conditions) {
+            $.conditions = conditions;
+            return this;
+        }
+
+        /**
+         * @param conditions Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder conditions(Map<String,String> conditions) {
+            return conditions(Output.of(conditions));
+        }
+
+        /**
+         * @param fallback What becomes of a request that no item matches. If it is left out, that is not known.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder fallback(@Nullable Output<Fallback> fallback) {
+            $.fallback = fallback;
+            return this;
+        }
+
+        /**
+         * @param fallback What becomes of a request that no item matches. If it is left out, that is not known.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder fallback(Fallback fallback) {
+            return fallback(Output.of(fallback));
         }
 
         /**

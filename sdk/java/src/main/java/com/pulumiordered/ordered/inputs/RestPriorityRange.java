@@ -5,6 +5,7 @@ package com.pulumiordered.ordered.inputs;
 
 import com.pulumi.core.annotations.Import;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
+import java.lang.Boolean;
 import java.lang.Integer;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,6 +19,21 @@ import javax.annotation.Nullable;
 public final class RestPriorityRange extends com.pulumi.resources.InvokeArgs {
 
     public static final RestPriorityRange Empty = new RestPriorityRange();
+
+    /**
+     * The API tries the highest number first. `items` stays in order of precedence. Default: false.
+     * 
+     */
+    @Import(name="highestFirst")
+    private @Nullable Boolean highestFirst;
+
+    /**
+     * @return The API tries the highest number first. `items` stays in order of precedence. Default: false.
+     * 
+     */
+    public Optional<Boolean> highestFirst() {
+        return Optional.ofNullable(this.highestFirst);
+    }
 
     /**
      * The highest.
@@ -67,6 +83,7 @@ public final class RestPriorityRange extends com.pulumi.resources.InvokeArgs {
     private RestPriorityRange() {}
 
     private RestPriorityRange(RestPriorityRange $) {
+        this.highestFirst = $.highestFirst;
         this.max = $.max;
         this.min = $.min;
         this.step = $.step;
@@ -88,6 +105,17 @@ public final class RestPriorityRange extends com.pulumi.resources.InvokeArgs {
 
         public Builder(RestPriorityRange defaults) {
             $ = new RestPriorityRange(Objects.requireNonNull(defaults));
+        }
+
+        /**
+         * @param highestFirst The API tries the highest number first. `items` stays in order of precedence. Default: false.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder highestFirst(@Nullable Boolean highestFirst) {
+            $.highestFirst = highestFirst;
+            return this;
         }
 
         /**

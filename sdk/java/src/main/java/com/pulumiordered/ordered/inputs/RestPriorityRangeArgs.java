@@ -6,6 +6,7 @@ package com.pulumiordered.ordered.inputs;
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
+import java.lang.Boolean;
 import java.lang.Integer;
 import java.util.Objects;
 import java.util.Optional;
@@ -19,6 +20,21 @@ import javax.annotation.Nullable;
 public final class RestPriorityRangeArgs extends com.pulumi.resources.ResourceArgs {
 
     public static final RestPriorityRangeArgs Empty = new RestPriorityRangeArgs();
+
+    /**
+     * The API tries the highest number first. `items` stays in order of precedence. Default: false.
+     * 
+     */
+    @Import(name="highestFirst")
+    private @Nullable Output<Boolean> highestFirst;
+
+    /**
+     * @return The API tries the highest number first. `items` stays in order of precedence. Default: false.
+     * 
+     */
+    public Optional<Output<Boolean>> highestFirst() {
+        return Optional.ofNullable(this.highestFirst);
+    }
 
     /**
      * The highest.
@@ -68,6 +84,7 @@ public final class RestPriorityRangeArgs extends com.pulumi.resources.ResourceAr
     private RestPriorityRangeArgs() {}
 
     private RestPriorityRangeArgs(RestPriorityRangeArgs $) {
+        this.highestFirst = $.highestFirst;
         this.max = $.max;
         this.min = $.min;
         this.step = $.step;
@@ -89,6 +106,27 @@ public final class RestPriorityRangeArgs extends com.pulumi.resources.ResourceAr
 
         public Builder(RestPriorityRangeArgs defaults) {
             $ = new RestPriorityRangeArgs(Objects.requireNonNull(defaults));
+        }
+
+        /**
+         * @param highestFirst The API tries the highest number first. `items` stays in order of precedence. Default: false.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder highestFirst(@Nullable Output<Boolean> highestFirst) {
+            $.highestFirst = highestFirst;
+            return this;
+        }
+
+        /**
+         * @param highestFirst The API tries the highest number first. `items` stays in order of precedence. Default: false.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder highestFirst(Boolean highestFirst) {
+            return highestFirst(Output.of(highestFirst));
         }
 
         /**

@@ -4,8 +4,10 @@
 package com.pulumiordered.ordered.inputs;
 
 import com.pulumi.core.annotations.Import;
+import com.pulumiordered.ordered.inputs.RestItemQuery;
 import java.lang.Object;
 import java.lang.String;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -66,6 +68,21 @@ public final class RestRequest extends com.pulumi.resources.InvokeArgs {
     }
 
     /**
+     * Query parameters that the request gets for some items only.
+     * 
+     */
+    @Import(name="queryWhen")
+    private @Nullable List<RestItemQuery> queryWhen;
+
+    /**
+     * @return Query parameters that the request gets for some items only.
+     * 
+     */
+    public Optional<List<RestItemQuery>> queryWhen() {
+        return Optional.ofNullable(this.queryWhen);
+    }
+
+    /**
      * Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
      * 
      */
@@ -86,6 +103,7 @@ public final class RestRequest extends com.pulumi.resources.InvokeArgs {
         this.body = $.body;
         this.extra = $.extra;
         this.method = $.method;
+        this.queryWhen = $.queryWhen;
         this.url = $.url;
     }
 
@@ -138,6 +156,27 @@ public final class RestRequest extends com.pulumi.resources.InvokeArgs {
         public Builder method(@Nullable String method) {
             $.method = method;
             return this;
+        }
+
+        /**
+         * @param queryWhen Query parameters that the request gets for some items only.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder queryWhen(@Nullable List<RestItemQuery> queryWhen) {
+            $.queryWhen = queryWhen;
+            return this;
+        }
+
+        /**
+         * @param queryWhen Query parameters that the request gets for some items only.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder queryWhen(RestItemQuery... queryWhen) {
+            return queryWhen(List.of(queryWhen));
         }
 
         /**

@@ -5,8 +5,10 @@ package com.pulumiordered.ordered.inputs;
 
 import com.pulumi.core.Output;
 import com.pulumi.core.annotations.Import;
+import com.pulumiordered.ordered.inputs.RestItemQueryArgs;
 import java.lang.Object;
 import java.lang.String;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -67,6 +69,21 @@ public final class RestRequestArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Query parameters that the request gets for some items only.
+     * 
+     */
+    @Import(name="queryWhen")
+    private @Nullable Output<List<RestItemQueryArgs>> queryWhen;
+
+    /**
+     * @return Query parameters that the request gets for some items only.
+     * 
+     */
+    public Optional<Output<List<RestItemQueryArgs>>> queryWhen() {
+        return Optional.ofNullable(this.queryWhen);
+    }
+
+    /**
      * Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
      * 
      */
@@ -87,6 +104,7 @@ public final class RestRequestArgs extends com.pulumi.resources.ResourceArgs {
         this.body = $.body;
         this.extra = $.extra;
         this.method = $.method;
+        this.queryWhen = $.queryWhen;
         this.url = $.url;
     }
 
@@ -169,6 +187,37 @@ public final class RestRequestArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder method(String method) {
             return method(Output.of(method));
+        }
+
+        /**
+         * @param queryWhen Query parameters that the request gets for some items only.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder queryWhen(@Nullable Output<List<RestItemQueryArgs>> queryWhen) {
+            $.queryWhen = queryWhen;
+            return this;
+        }
+
+        /**
+         * @param queryWhen Query parameters that the request gets for some items only.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder queryWhen(List<RestItemQueryArgs> queryWhen) {
+            return queryWhen(Output.of(queryWhen));
+        }
+
+        /**
+         * @param queryWhen Query parameters that the request gets for some items only.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder queryWhen(RestItemQueryArgs... queryWhen) {
+            return queryWhen(List.of(queryWhen));
         }
 
         /**

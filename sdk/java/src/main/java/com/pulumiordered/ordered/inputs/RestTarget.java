@@ -47,6 +47,21 @@ public final class RestTarget extends com.pulumi.resources.InvokeArgs {
     }
 
     /**
+     * Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+     * 
+     */
+    @Import(name="commit")
+    private @Nullable RestRequest commit;
+
+    /**
+     * @return Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+     * 
+     */
+    public Optional<RestRequest> commit() {
+        return Optional.ofNullable(this.commit);
+    }
+
+    /**
      * Makes an item. Default: POST of the item to `{url}`.
      * 
      */
@@ -137,14 +152,14 @@ public final class RestTarget extends com.pulumi.resources.InvokeArgs {
     }
 
     /**
-     * Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+     * Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
      * 
      */
     @Import(name="firstMatch")
     private @Nullable RestFirstMatch firstMatch;
 
     /**
-     * @return Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+     * @return Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
      * 
      */
     public Optional<RestFirstMatch> firstMatch() {
@@ -496,10 +511,26 @@ public final class RestTarget extends com.pulumi.resources.InvokeArgs {
         return this.url;
     }
 
+    /**
+     * Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+     * 
+     */
+    @Import(name="writeOnlyFields")
+    private @Nullable List<String> writeOnlyFields;
+
+    /**
+     * @return Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+     * 
+     */
+    public Optional<List<String>> writeOnlyFields() {
+        return Optional.ofNullable(this.writeOnlyFields);
+    }
+
     private RestTarget() {}
 
     private RestTarget(RestTarget $) {
         this.append = $.append;
+        this.commit = $.commit;
         this.create = $.create;
         this.createLands = $.createLands;
         this.edit = $.edit;
@@ -530,6 +561,7 @@ public final class RestTarget extends com.pulumi.resources.InvokeArgs {
         this.stableIds = $.stableIds;
         this.uniqueNames = $.uniqueNames;
         this.url = $.url;
+        this.writeOnlyFields = $.writeOnlyFields;
     }
 
     public static Builder builder() {
@@ -558,6 +590,17 @@ public final class RestTarget extends com.pulumi.resources.InvokeArgs {
          */
         public Builder append(@Nullable RestRequest append) {
             $.append = append;
+            return this;
+        }
+
+        /**
+         * @param commit Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder commit(@Nullable RestRequest commit) {
+            $.commit = commit;
             return this;
         }
 
@@ -628,7 +671,7 @@ public final class RestTarget extends com.pulumi.resources.InvokeArgs {
         }
 
         /**
-         * @param firstMatch Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+         * @param firstMatch Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
          * 
          * @return builder
          * 
@@ -919,6 +962,27 @@ public final class RestTarget extends com.pulumi.resources.InvokeArgs {
         public Builder url(String url) {
             $.url = url;
             return this;
+        }
+
+        /**
+         * @param writeOnlyFields Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder writeOnlyFields(@Nullable List<String> writeOnlyFields) {
+            $.writeOnlyFields = writeOnlyFields;
+            return this;
+        }
+
+        /**
+         * @param writeOnlyFields Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder writeOnlyFields(String... writeOnlyFields) {
+            return writeOnlyFields(List.of(writeOnlyFields));
         }
 
         public RestTarget build() {

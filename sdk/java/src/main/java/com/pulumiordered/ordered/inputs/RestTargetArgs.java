@@ -48,6 +48,21 @@ public final class RestTargetArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+     * 
+     */
+    @Import(name="commit")
+    private @Nullable Output<RestRequestArgs> commit;
+
+    /**
+     * @return Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+     * 
+     */
+    public Optional<Output<RestRequestArgs>> commit() {
+        return Optional.ofNullable(this.commit);
+    }
+
+    /**
      * Makes an item. Default: POST of the item to `{url}`.
      * 
      */
@@ -138,14 +153,14 @@ public final class RestTargetArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+     * Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
      * 
      */
     @Import(name="firstMatch")
     private @Nullable Output<RestFirstMatchArgs> firstMatch;
 
     /**
-     * @return Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+     * @return Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
      * 
      */
     public Optional<Output<RestFirstMatchArgs>> firstMatch() {
@@ -497,10 +512,26 @@ public final class RestTargetArgs extends com.pulumi.resources.ResourceArgs {
         return this.url;
     }
 
+    /**
+     * Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+     * 
+     */
+    @Import(name="writeOnlyFields")
+    private @Nullable Output<List<String>> writeOnlyFields;
+
+    /**
+     * @return Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+     * 
+     */
+    public Optional<Output<List<String>>> writeOnlyFields() {
+        return Optional.ofNullable(this.writeOnlyFields);
+    }
+
     private RestTargetArgs() {}
 
     private RestTargetArgs(RestTargetArgs $) {
         this.append = $.append;
+        this.commit = $.commit;
         this.create = $.create;
         this.createLands = $.createLands;
         this.edit = $.edit;
@@ -531,6 +562,7 @@ public final class RestTargetArgs extends com.pulumi.resources.ResourceArgs {
         this.stableIds = $.stableIds;
         this.uniqueNames = $.uniqueNames;
         this.url = $.url;
+        this.writeOnlyFields = $.writeOnlyFields;
     }
 
     public static Builder builder() {
@@ -570,6 +602,27 @@ public final class RestTargetArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder append(RestRequestArgs append) {
             return append(Output.of(append));
+        }
+
+        /**
+         * @param commit Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder commit(@Nullable Output<RestRequestArgs> commit) {
+            $.commit = commit;
+            return this;
+        }
+
+        /**
+         * @param commit Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder commit(RestRequestArgs commit) {
+            return commit(Output.of(commit));
         }
 
         /**
@@ -699,7 +752,7 @@ public final class RestTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firstMatch Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+         * @param firstMatch Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
          * 
          * @return builder
          * 
@@ -710,7 +763,7 @@ public final class RestTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firstMatch Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+         * @param firstMatch Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
          * 
          * @return builder
          * 
@@ -1230,6 +1283,37 @@ public final class RestTargetArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder url(String url) {
             return url(Output.of(url));
+        }
+
+        /**
+         * @param writeOnlyFields Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder writeOnlyFields(@Nullable Output<List<String>> writeOnlyFields) {
+            $.writeOnlyFields = writeOnlyFields;
+            return this;
+        }
+
+        /**
+         * @param writeOnlyFields Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder writeOnlyFields(List<String> writeOnlyFields) {
+            return writeOnlyFields(Output.of(writeOnlyFields));
+        }
+
+        /**
+         * @param writeOnlyFields Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder writeOnlyFields(String... writeOnlyFields) {
+            return writeOnlyFields(List.of(writeOnlyFields));
         }
 
         public RestTargetArgs build() {

@@ -7,6 +7,7 @@ import com.pulumi.core.annotations.Import;
 import com.pulumiordered.ordered.inputs.CloudstackTarget;
 import com.pulumiordered.ordered.inputs.FileTarget;
 import com.pulumiordered.ordered.inputs.FortiosTarget;
+import com.pulumiordered.ordered.inputs.NftablesTarget;
 import com.pulumiordered.ordered.inputs.OneloginTarget;
 import com.pulumiordered.ordered.inputs.RestTarget;
 import com.pulumiordered.ordered.inputs.TwingateTarget;
@@ -69,6 +70,21 @@ public final class Target extends com.pulumi.resources.InvokeArgs {
     }
 
     /**
+     * The rules of one chain of the Linux firewall.
+     * 
+     */
+    @Import(name="nftables")
+    private @Nullable NftablesTarget nftables;
+
+    /**
+     * @return The rules of one chain of the Linux firewall.
+     * 
+     */
+    public Optional<NftablesTarget> nftables() {
+        return Optional.ofNullable(this.nftables);
+    }
+
+    /**
      * A OneLogin account&#39;s user mappings. Write `{}`.
      * 
      */
@@ -119,6 +135,7 @@ public final class Target extends com.pulumi.resources.InvokeArgs {
         this.cloudstack = $.cloudstack;
         this.file = $.file;
         this.fortios = $.fortios;
+        this.nftables = $.nftables;
         this.onelogin = $.onelogin;
         this.rest = $.rest;
         this.twingate = $.twingate;
@@ -172,6 +189,17 @@ public final class Target extends com.pulumi.resources.InvokeArgs {
          */
         public Builder fortios(@Nullable FortiosTarget fortios) {
             $.fortios = fortios;
+            return this;
+        }
+
+        /**
+         * @param nftables The rules of one chain of the Linux firewall.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder nftables(@Nullable NftablesTarget nftables) {
+            $.nftables = nftables;
             return this;
         }
 

@@ -8,6 +8,7 @@ import com.pulumi.core.annotations.Import;
 import com.pulumiordered.ordered.inputs.CloudstackTargetArgs;
 import com.pulumiordered.ordered.inputs.FileTargetArgs;
 import com.pulumiordered.ordered.inputs.FortiosTargetArgs;
+import com.pulumiordered.ordered.inputs.NftablesTargetArgs;
 import com.pulumiordered.ordered.inputs.OneloginTargetArgs;
 import com.pulumiordered.ordered.inputs.RestTargetArgs;
 import com.pulumiordered.ordered.inputs.TwingateTargetArgs;
@@ -70,6 +71,21 @@ public final class TargetArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
+     * The rules of one chain of the Linux firewall.
+     * 
+     */
+    @Import(name="nftables")
+    private @Nullable Output<NftablesTargetArgs> nftables;
+
+    /**
+     * @return The rules of one chain of the Linux firewall.
+     * 
+     */
+    public Optional<Output<NftablesTargetArgs>> nftables() {
+        return Optional.ofNullable(this.nftables);
+    }
+
+    /**
      * A OneLogin account&#39;s user mappings. Write `{}`.
      * 
      */
@@ -120,6 +136,7 @@ public final class TargetArgs extends com.pulumi.resources.ResourceArgs {
         this.cloudstack = $.cloudstack;
         this.file = $.file;
         this.fortios = $.fortios;
+        this.nftables = $.nftables;
         this.onelogin = $.onelogin;
         this.rest = $.rest;
         this.twingate = $.twingate;
@@ -204,6 +221,27 @@ public final class TargetArgs extends com.pulumi.resources.ResourceArgs {
          */
         public Builder fortios(FortiosTargetArgs fortios) {
             return fortios(Output.of(fortios));
+        }
+
+        /**
+         * @param nftables The rules of one chain of the Linux firewall.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder nftables(@Nullable Output<NftablesTargetArgs> nftables) {
+            $.nftables = nftables;
+            return this;
+        }
+
+        /**
+         * @param nftables The rules of one chain of the Linux firewall.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder nftables(NftablesTargetArgs nftables) {
+            return nftables(Output.of(nftables));
         }
 
         /**

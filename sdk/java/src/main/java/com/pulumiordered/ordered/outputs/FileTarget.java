@@ -6,7 +6,13 @@ package com.pulumiordered.ordered.outputs;
 import com.pulumi.core.annotations.CustomType;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
 import com.pulumiordered.ordered.enums.FileFormat;
+import com.pulumiordered.ordered.outputs.FileMarkers;
+import com.pulumiordered.ordered.outputs.RestFirstMatch;
+import com.pulumiordered.ordered.outputs.Ssh;
+import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.String;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import javax.annotation.Nullable;
@@ -14,27 +20,88 @@ import javax.annotation.Nullable;
 @CustomType
 public final class FileTarget {
     /**
+     * @return With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+     * 
+     */
+    private @Nullable FileMarkers between;
+    /**
+     * @return With `yaml`: which of the file&#39;s documents holds the array, counting from 0. Default: 0.
+     * 
+     */
+    private @Nullable Integer document;
+    /**
+     * @return With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+     * 
+     */
+    private @Nullable RestFirstMatch firstMatch;
+    /**
      * @return How the file holds the list. Default: `lines`.
      * 
      */
     private @Nullable FileFormat format;
     /**
-     * @return With `json`: the field that names an element. Default: the whole content is the name.
+     * @return The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+     * 
+     */
+    private @Nullable String mode;
+    /**
+     * @return With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
      * 
      */
     private @Nullable String nameField;
     /**
-     * @return The file, relative to the program&#39;s folder. It is made if it is missing.
+     * @return The file. A relative path starts at the program&#39;s folder, or over SSH at the user&#39;s home folder, as `~/` does. It is made if it is missing.
      * 
      */
     private String path;
     /**
-     * @return With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+     * @return With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
      * 
      */
     private @Nullable String pointer;
+    /**
+     * @return A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+     * 
+     */
+    private @Nullable List<String> reload;
+    /**
+     * @return With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+     * 
+     */
+    private @Nullable Boolean scalars;
+    /**
+     * @return The host that has the file and runs both commands. Default: this machine.
+     * 
+     */
+    private @Nullable Ssh ssh;
+    /**
+     * @return A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+     * 
+     */
+    private @Nullable List<String> validate;
 
     private FileTarget() {}
+    /**
+     * @return With `lines`: the list is only the lines between these two. They are added at the end of the file if they are missing.
+     * 
+     */
+    public Optional<FileMarkers> between() {
+        return Optional.ofNullable(this.between);
+    }
+    /**
+     * @return With `yaml`: which of the file&#39;s documents holds the array, counting from 0. Default: 0.
+     * 
+     */
+    public Optional<Integer> document() {
+        return Optional.ofNullable(this.document);
+    }
+    /**
+     * @return With `json` or `yaml`: says that the first matching element decides, and what the fields of an element mean.
+     * 
+     */
+    public Optional<RestFirstMatch> firstMatch() {
+        return Optional.ofNullable(this.firstMatch);
+    }
     /**
      * @return How the file holds the list. Default: `lines`.
      * 
@@ -43,25 +110,60 @@ public final class FileTarget {
         return Optional.ofNullable(this.format);
     }
     /**
-     * @return With `json`: the field that names an element. Default: the whole content is the name.
+     * @return The mode of a file that has to be made, as octal text such as `0640`. Default: 0666 less the umask, or 0600 if an item is secret.
+     * 
+     */
+    public Optional<String> mode() {
+        return Optional.ofNullable(this.mode);
+    }
+    /**
+     * @return With `json` or `yaml`: the field that names an element. Default: the whole content is the name.
      * 
      */
     public Optional<String> nameField() {
         return Optional.ofNullable(this.nameField);
     }
     /**
-     * @return The file, relative to the program&#39;s folder. It is made if it is missing.
+     * @return The file. A relative path starts at the program&#39;s folder, or over SSH at the user&#39;s home folder, as `~/` does. It is made if it is missing.
      * 
      */
     public String path() {
         return this.path;
     }
     /**
-     * @return With `json`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
+     * @return With `json` or `yaml`: a JSON pointer to the array, such as `/routes`. Default: the whole document.
      * 
      */
     public Optional<String> pointer() {
         return Optional.ofNullable(this.pointer);
+    }
+    /**
+     * @return A program and its arguments, run without a shell after the file is replaced. If it fails, the old file is put back, it is run again, and the update fails.
+     * 
+     */
+    public List<String> reload() {
+        return this.reload == null ? List.of() : this.reload;
+    }
+    /**
+     * @return With `json` or `yaml`: the elements are texts or numbers. A value is then `{value}`, and is its own name.
+     * 
+     */
+    public Optional<Boolean> scalars() {
+        return Optional.ofNullable(this.scalars);
+    }
+    /**
+     * @return The host that has the file and runs both commands. Default: this machine.
+     * 
+     */
+    public Optional<Ssh> ssh() {
+        return Optional.ofNullable(this.ssh);
+    }
+    /**
+     * @return A program and its arguments, run without a shell before the file is replaced. `{file}` stands for a copy with the new content. If it fails, nothing is changed.
+     * 
+     */
+    public List<String> validate() {
+        return this.validate == null ? List.of() : this.validate;
     }
 
     public static Builder builder() {
@@ -73,23 +175,63 @@ public final class FileTarget {
     }
     @CustomType.Builder
     public static final class Builder {
+        private @Nullable FileMarkers between;
+        private @Nullable Integer document;
+        private @Nullable RestFirstMatch firstMatch;
         private @Nullable FileFormat format;
+        private @Nullable String mode;
         private @Nullable String nameField;
         private String path;
         private @Nullable String pointer;
+        private @Nullable List<String> reload;
+        private @Nullable Boolean scalars;
+        private @Nullable Ssh ssh;
+        private @Nullable List<String> validate;
         public Builder() {}
         public Builder(FileTarget defaults) {
     	      Objects.requireNonNull(defaults);
+    	      this.between = defaults.between;
+    	      this.document = defaults.document;
+    	      this.firstMatch = defaults.firstMatch;
     	      this.format = defaults.format;
+    	      this.mode = defaults.mode;
     	      this.nameField = defaults.nameField;
     	      this.path = defaults.path;
     	      this.pointer = defaults.pointer;
+    	      this.reload = defaults.reload;
+    	      this.scalars = defaults.scalars;
+    	      this.ssh = defaults.ssh;
+    	      this.validate = defaults.validate;
         }
 
+        @CustomType.Setter
+        public Builder between(@Nullable FileMarkers between) {
+
+            this.between = between;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder document(@Nullable Integer document) {
+
+            this.document = document;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder firstMatch(@Nullable RestFirstMatch firstMatch) {
+
+            this.firstMatch = firstMatch;
+            return this;
+        }
         @CustomType.Setter
         public Builder format(@Nullable FileFormat format) {
 
             this.format = format;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder mode(@Nullable String mode) {
+
+            this.mode = mode;
             return this;
         }
         @CustomType.Setter
@@ -112,12 +254,50 @@ public final class FileTarget {
             this.pointer = pointer;
             return this;
         }
+        @CustomType.Setter
+        public Builder reload(@Nullable List<String> reload) {
+
+            this.reload = reload;
+            return this;
+        }
+        public Builder reload(String... reload) {
+            return reload(List.of(reload));
+        }
+        @CustomType.Setter
+        public Builder scalars(@Nullable Boolean scalars) {
+
+            this.scalars = scalars;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder ssh(@Nullable Ssh ssh) {
+
+            this.ssh = ssh;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder validate(@Nullable List<String> validate) {
+
+            this.validate = validate;
+            return this;
+        }
+        public Builder validate(String... validate) {
+            return validate(List.of(validate));
+        }
         public FileTarget build() {
             final var _resultValue = new FileTarget();
+            _resultValue.between = between;
+            _resultValue.document = document;
+            _resultValue.firstMatch = firstMatch;
             _resultValue.format = format;
+            _resultValue.mode = mode;
             _resultValue.nameField = nameField;
             _resultValue.path = path;
             _resultValue.pointer = pointer;
+            _resultValue.reload = reload;
+            _resultValue.scalars = scalars;
+            _resultValue.ssh = ssh;
+            _resultValue.validate = validate;
             return _resultValue;
         }
     }

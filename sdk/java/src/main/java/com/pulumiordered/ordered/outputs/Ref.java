@@ -4,7 +4,9 @@
 package com.pulumiordered.ordered.outputs;
 
 import com.pulumi.core.annotations.CustomType;
+import java.lang.Object;
 import java.lang.String;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import javax.annotation.Nullable;
@@ -16,6 +18,11 @@ public final class Ref {
      * 
      */
     private @Nullable String id;
+    /**
+     * @return Fields that its value must have. Nested objects may hold more.
+     * 
+     */
+    private @Nullable Map<String,Object> match;
     /**
      * @return Its name, also if that looks like a number.
      * 
@@ -29,6 +36,13 @@ public final class Ref {
      */
     public Optional<String> id() {
         return Optional.ofNullable(this.id);
+    }
+    /**
+     * @return Fields that its value must have. Nested objects may hold more.
+     * 
+     */
+    public Map<String,Object> match() {
+        return this.match == null ? Map.of() : this.match;
     }
     /**
      * @return Its name, also if that looks like a number.
@@ -48,11 +62,13 @@ public final class Ref {
     @CustomType.Builder
     public static final class Builder {
         private @Nullable String id;
+        private @Nullable Map<String,Object> match;
         private @Nullable String name;
         public Builder() {}
         public Builder(Ref defaults) {
     	      Objects.requireNonNull(defaults);
     	      this.id = defaults.id;
+    	      this.match = defaults.match;
     	      this.name = defaults.name;
         }
 
@@ -60,6 +76,12 @@ public final class Ref {
         public Builder id(@Nullable String id) {
 
             this.id = id;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder match(@Nullable Map<String,Object> match) {
+
+            this.match = match;
             return this;
         }
         @CustomType.Setter
@@ -71,6 +93,7 @@ public final class Ref {
         public Ref build() {
             final var _resultValue = new Ref();
             _resultValue.id = id;
+            _resultValue.match = match;
             _resultValue.name = name;
             return _resultValue;
         }

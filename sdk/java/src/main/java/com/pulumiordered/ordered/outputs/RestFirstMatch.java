@@ -5,18 +5,36 @@ package com.pulumiordered.ordered.outputs;
 
 import com.pulumi.core.annotations.CustomType;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
+import com.pulumiordered.ordered.enums.Fallback;
 import java.lang.String;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import javax.annotation.Nullable;
 
 @CustomType
 public final class RestFirstMatch {
     /**
+     * @return The values of `verdictField` that allow a request. All others deny it.
+     * 
+     */
+    private @Nullable List<String> allows;
+    /**
      * @return Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
      * 
      */
     private @Nullable List<String> commentFields;
+    /**
+     * @return Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+     * 
+     */
+    private @Nullable Map<String,String> conditions;
+    /**
+     * @return What becomes of a request that no item matches. If it is left out, that is not known.
+     * 
+     */
+    private @Nullable Fallback fallback;
     /**
      * @return The field that says what happens on a match, such as `action`.
      * 
@@ -25,11 +43,32 @@ public final class RestFirstMatch {
 
     private RestFirstMatch() {}
     /**
+     * @return The values of `verdictField` that allow a request. All others deny it.
+     * 
+     */
+    public List<String> allows() {
+        return this.allows == null ? List.of() : this.allows;
+    }
+    /**
      * @return Fields that have no effect on requests. List `nameField` here if a name is only a label; otherwise it counts as a condition.
      * 
      */
     public List<String> commentFields() {
         return this.commentFields == null ? List.of() : this.commentFields;
+    }
+    /**
+     * @return Maps the path of each field that tests a request to its kind: `address`, `number`, `text` or `pattern`. The paths are the fields of a request.
+     * 
+     */
+    public Map<String,String> conditions() {
+        return this.conditions == null ? Map.of() : this.conditions;
+    }
+    /**
+     * @return What becomes of a request that no item matches. If it is left out, that is not known.
+     * 
+     */
+    public Optional<Fallback> fallback() {
+        return Optional.ofNullable(this.fallback);
     }
     /**
      * @return The field that says what happens on a match, such as `action`.
@@ -48,15 +87,30 @@ public final class RestFirstMatch {
     }
     @CustomType.Builder
     public static final class Builder {
+        private @Nullable List<String> allows;
         private @Nullable List<String> commentFields;
+        private @Nullable Map<String,String> conditions;
+        private @Nullable Fallback fallback;
         private String verdictField;
         public Builder() {}
         public Builder(RestFirstMatch defaults) {
     	      Objects.requireNonNull(defaults);
+    	      this.allows = defaults.allows;
     	      this.commentFields = defaults.commentFields;
+    	      this.conditions = defaults.conditions;
+    	      this.fallback = defaults.fallback;
     	      this.verdictField = defaults.verdictField;
         }
 
+        @CustomType.Setter
+        public Builder allows(@Nullable List<String> allows) {
+
+            this.allows = allows;
+            return this;
+        }
+        public Builder allows(String... allows) {
+            return allows(List.of(allows));
+        }
         @CustomType.Setter
         public Builder commentFields(@Nullable List<String> commentFields) {
 
@@ -65,6 +119,18 @@ public final class RestFirstMatch {
         }
         public Builder commentFields(String... commentFields) {
             return commentFields(List.of(commentFields));
+        }
+        @CustomType.Setter
+        public Builder conditions(@Nullable Map<String,String> conditions) {
+
+            this.conditions = conditions;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder fallback(@Nullable Fallback fallback) {
+
+            this.fallback = fallback;
+            return this;
         }
         @CustomType.Setter
         public Builder verdictField(String verdictField) {
@@ -76,7 +142,10 @@ public final class RestFirstMatch {
         }
         public RestFirstMatch build() {
             final var _resultValue = new RestFirstMatch();
+            _resultValue.allows = allows;
             _resultValue.commentFields = commentFields;
+            _resultValue.conditions = conditions;
+            _resultValue.fallback = fallback;
             _resultValue.verdictField = verdictField;
             return _resultValue;
         }

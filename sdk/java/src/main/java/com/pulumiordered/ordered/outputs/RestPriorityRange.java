@@ -5,6 +5,7 @@ package com.pulumiordered.ordered.outputs;
 
 import com.pulumi.core.annotations.CustomType;
 import com.pulumi.exceptions.MissingRequiredPropertyException;
+import java.lang.Boolean;
 import java.lang.Integer;
 import java.util.Objects;
 import java.util.Optional;
@@ -12,6 +13,11 @@ import javax.annotation.Nullable;
 
 @CustomType
 public final class RestPriorityRange {
+    /**
+     * @return The API tries the highest number first. `items` stays in order of precedence. Default: false.
+     * 
+     */
+    private @Nullable Boolean highestFirst;
     /**
      * @return The highest.
      * 
@@ -29,6 +35,13 @@ public final class RestPriorityRange {
     private @Nullable Integer step;
 
     private RestPriorityRange() {}
+    /**
+     * @return The API tries the highest number first. `items` stays in order of precedence. Default: false.
+     * 
+     */
+    public Optional<Boolean> highestFirst() {
+        return Optional.ofNullable(this.highestFirst);
+    }
     /**
      * @return The highest.
      * 
@@ -60,17 +73,25 @@ public final class RestPriorityRange {
     }
     @CustomType.Builder
     public static final class Builder {
+        private @Nullable Boolean highestFirst;
         private Integer max;
         private Integer min;
         private @Nullable Integer step;
         public Builder() {}
         public Builder(RestPriorityRange defaults) {
     	      Objects.requireNonNull(defaults);
+    	      this.highestFirst = defaults.highestFirst;
     	      this.max = defaults.max;
     	      this.min = defaults.min;
     	      this.step = defaults.step;
         }
 
+        @CustomType.Setter
+        public Builder highestFirst(@Nullable Boolean highestFirst) {
+
+            this.highestFirst = highestFirst;
+            return this;
+        }
         @CustomType.Setter
         public Builder max(Integer max) {
             if (max == null) {
@@ -95,6 +116,7 @@ public final class RestPriorityRange {
         }
         public RestPriorityRange build() {
             final var _resultValue = new RestPriorityRange();
+            _resultValue.highestFirst = highestFirst;
             _resultValue.max = max;
             _resultValue.min = min;
             _resultValue.step = step;

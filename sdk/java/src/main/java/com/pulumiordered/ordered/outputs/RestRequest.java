@@ -4,8 +4,10 @@
 package com.pulumiordered.ordered.outputs;
 
 import com.pulumi.core.annotations.CustomType;
+import com.pulumiordered.ordered.outputs.RestItemQuery;
 import java.lang.Object;
 import java.lang.String;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -28,6 +30,11 @@ public final class RestRequest {
      * 
      */
     private @Nullable String method;
+    /**
+     * @return Query parameters that the request gets for some items only.
+     * 
+     */
+    private @Nullable List<RestItemQuery> queryWhen;
     /**
      * @return Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
      * 
@@ -57,6 +64,13 @@ public final class RestRequest {
         return Optional.ofNullable(this.method);
     }
     /**
+     * @return Query parameters that the request gets for some items only.
+     * 
+     */
+    public List<RestItemQuery> queryWhen() {
+        return this.queryWhen == null ? List.of() : this.queryWhen;
+    }
+    /**
      * @return Where it goes: `{url}/rules/{id}`, a path from the root such as `/v1/order`, or a whole URL. What is filled in is escaped.
      * 
      */
@@ -76,6 +90,7 @@ public final class RestRequest {
         private @Nullable Map<String,Object> body;
         private @Nullable Map<String,Object> extra;
         private @Nullable String method;
+        private @Nullable List<RestItemQuery> queryWhen;
         private @Nullable String url;
         public Builder() {}
         public Builder(RestRequest defaults) {
@@ -83,6 +98,7 @@ public final class RestRequest {
     	      this.body = defaults.body;
     	      this.extra = defaults.extra;
     	      this.method = defaults.method;
+    	      this.queryWhen = defaults.queryWhen;
     	      this.url = defaults.url;
         }
 
@@ -105,6 +121,15 @@ public final class RestRequest {
             return this;
         }
         @CustomType.Setter
+        public Builder queryWhen(@Nullable List<RestItemQuery> queryWhen) {
+
+            this.queryWhen = queryWhen;
+            return this;
+        }
+        public Builder queryWhen(RestItemQuery... queryWhen) {
+            return queryWhen(List.of(queryWhen));
+        }
+        @CustomType.Setter
         public Builder url(@Nullable String url) {
 
             this.url = url;
@@ -115,6 +140,7 @@ public final class RestRequest {
             _resultValue.body = body;
             _resultValue.extra = extra;
             _resultValue.method = method;
+            _resultValue.queryWhen = queryWhen;
             _resultValue.url = url;
             return _resultValue;
         }

@@ -30,6 +30,11 @@ public final class RestTarget {
      */
     private @Nullable RestRequest append;
     /**
+     * @return Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+     * 
+     */
+    private @Nullable RestRequest commit;
+    /**
      * @return Makes an item. Default: POST of the item to `{url}`.
      * 
      */
@@ -60,7 +65,7 @@ public final class RestTarget {
      */
     private @Nullable Map<String,Object> fieldDefaults;
     /**
-     * @return Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+     * @return Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
      * 
      */
     private @Nullable RestFirstMatch firstMatch;
@@ -179,6 +184,11 @@ public final class RestTarget {
      * 
      */
     private String url;
+    /**
+     * @return Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+     * 
+     */
+    private @Nullable List<String> writeOnlyFields;
 
     private RestTarget() {}
     /**
@@ -187,6 +197,13 @@ public final class RestTarget {
      */
     public Optional<RestRequest> append() {
         return Optional.ofNullable(this.append);
+    }
+    /**
+     * @return Puts staged writes in force. It is sent once, after an update or destroy that wrote has read the list back as wanted, and by the next run if it failed. It needs a `url`. Default: POST with no body.
+     * 
+     */
+    public Optional<RestRequest> commit() {
+        return Optional.ofNullable(this.commit);
     }
     /**
      * @return Makes an item. Default: POST of the item to `{url}`.
@@ -231,7 +248,7 @@ public final class RestTarget {
         return this.fieldDefaults == null ? Map.of() : this.fieldDefaults;
     }
     /**
-     * @return Says that the first matching item decides, so that windows are reported and `safety` has an effect.
+     * @return Says that the first matching item decides, so that impact, shadows and windows are reported, and `expect` and `safety` have an effect.
      * 
      */
     public Optional<RestFirstMatch> firstMatch() {
@@ -398,6 +415,13 @@ public final class RestTarget {
     public String url() {
         return this.url;
     }
+    /**
+     * @return Fields that no read returns, such as passwords. They are sent with every create and edit, and compared with what was last sent.
+     * 
+     */
+    public List<String> writeOnlyFields() {
+        return this.writeOnlyFields == null ? List.of() : this.writeOnlyFields;
+    }
 
     public static Builder builder() {
         return new Builder();
@@ -409,6 +433,7 @@ public final class RestTarget {
     @CustomType.Builder
     public static final class Builder {
         private @Nullable RestRequest append;
+        private @Nullable RestRequest commit;
         private @Nullable RestRequest create;
         private @Nullable RestLanding createLands;
         private @Nullable RestRequest edit;
@@ -439,10 +464,12 @@ public final class RestTarget {
         private @Nullable Boolean stableIds;
         private @Nullable Boolean uniqueNames;
         private String url;
+        private @Nullable List<String> writeOnlyFields;
         public Builder() {}
         public Builder(RestTarget defaults) {
     	      Objects.requireNonNull(defaults);
     	      this.append = defaults.append;
+    	      this.commit = defaults.commit;
     	      this.create = defaults.create;
     	      this.createLands = defaults.createLands;
     	      this.edit = defaults.edit;
@@ -473,12 +500,19 @@ public final class RestTarget {
     	      this.stableIds = defaults.stableIds;
     	      this.uniqueNames = defaults.uniqueNames;
     	      this.url = defaults.url;
+    	      this.writeOnlyFields = defaults.writeOnlyFields;
         }
 
         @CustomType.Setter
         public Builder append(@Nullable RestRequest append) {
 
             this.append = append;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder commit(@Nullable RestRequest commit) {
+
+            this.commit = commit;
             return this;
         }
         @CustomType.Setter
@@ -674,9 +708,19 @@ public final class RestTarget {
             this.url = url;
             return this;
         }
+        @CustomType.Setter
+        public Builder writeOnlyFields(@Nullable List<String> writeOnlyFields) {
+
+            this.writeOnlyFields = writeOnlyFields;
+            return this;
+        }
+        public Builder writeOnlyFields(String... writeOnlyFields) {
+            return writeOnlyFields(List.of(writeOnlyFields));
+        }
         public RestTarget build() {
             final var _resultValue = new RestTarget();
             _resultValue.append = append;
+            _resultValue.commit = commit;
             _resultValue.create = create;
             _resultValue.createLands = createLands;
             _resultValue.edit = edit;
@@ -707,6 +751,7 @@ public final class RestTarget {
             _resultValue.stableIds = stableIds;
             _resultValue.uniqueNames = uniqueNames;
             _resultValue.url = url;
+            _resultValue.writeOnlyFields = writeOnlyFields;
             return _resultValue;
         }
     }

@@ -7,6 +7,7 @@ import com.pulumi.core.annotations.CustomType;
 import com.pulumiordered.ordered.outputs.CloudstackTarget;
 import com.pulumiordered.ordered.outputs.FileTarget;
 import com.pulumiordered.ordered.outputs.FortiosTarget;
+import com.pulumiordered.ordered.outputs.NftablesTarget;
 import com.pulumiordered.ordered.outputs.OneloginTarget;
 import com.pulumiordered.ordered.outputs.RestTarget;
 import com.pulumiordered.ordered.outputs.TwingateTarget;
@@ -31,6 +32,11 @@ public final class Target {
      * 
      */
     private @Nullable FortiosTarget fortios;
+    /**
+     * @return The rules of one chain of the Linux firewall.
+     * 
+     */
+    private @Nullable NftablesTarget nftables;
     /**
      * @return A OneLogin account&#39;s user mappings. Write `{}`.
      * 
@@ -70,6 +76,13 @@ public final class Target {
         return Optional.ofNullable(this.fortios);
     }
     /**
+     * @return The rules of one chain of the Linux firewall.
+     * 
+     */
+    public Optional<NftablesTarget> nftables() {
+        return Optional.ofNullable(this.nftables);
+    }
+    /**
      * @return A OneLogin account&#39;s user mappings. Write `{}`.
      * 
      */
@@ -103,6 +116,7 @@ public final class Target {
         private @Nullable CloudstackTarget cloudstack;
         private @Nullable FileTarget file;
         private @Nullable FortiosTarget fortios;
+        private @Nullable NftablesTarget nftables;
         private @Nullable OneloginTarget onelogin;
         private @Nullable RestTarget rest;
         private @Nullable TwingateTarget twingate;
@@ -112,6 +126,7 @@ public final class Target {
     	      this.cloudstack = defaults.cloudstack;
     	      this.file = defaults.file;
     	      this.fortios = defaults.fortios;
+    	      this.nftables = defaults.nftables;
     	      this.onelogin = defaults.onelogin;
     	      this.rest = defaults.rest;
     	      this.twingate = defaults.twingate;
@@ -133,6 +148,12 @@ public final class Target {
         public Builder fortios(@Nullable FortiosTarget fortios) {
 
             this.fortios = fortios;
+            return this;
+        }
+        @CustomType.Setter
+        public Builder nftables(@Nullable NftablesTarget nftables) {
+
+            this.nftables = nftables;
             return this;
         }
         @CustomType.Setter
@@ -158,6 +179,7 @@ public final class Target {
             _resultValue.cloudstack = cloudstack;
             _resultValue.file = file;
             _resultValue.fortios = fortios;
+            _resultValue.nftables = nftables;
             _resultValue.onelogin = onelogin;
             _resultValue.rest = rest;
             _resultValue.twingate = twingate;
