@@ -69,6 +69,20 @@ func TestAFailedUpdateIsFinishedOrUndone(t *testing.T) {
 	})
 }
 
+func TestAnUpdateThatFailedBeforeAnyWriteIsPlannedAgain(t *testing.T) {
+	bothCLIs(t, func(t *testing.T, w *workspace) {
+		w.declare(rules("list", "a"))
+		w.apply()
+		w.declare(rules("list", "a b", "placement {\nposition = \"before\"\nanchor { name = \"later\" }\n}"))
+		w.applyFails()
+		require.Len(t, w.collections()["list"].Entries, 1)
+		w.write("rules.txt", lines("a later"))
+		w.apply()
+		w.holds("a b later")
+		w.settled()
+	})
+}
+
 func TestAFailedDestroyKeepsItsState(t *testing.T) {
 	bothCLIs(t, func(t *testing.T, w *workspace) {
 		device := w.fortiGate()

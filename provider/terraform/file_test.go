@@ -117,7 +117,7 @@ func TestAnotherTargetTakesTheItems(t *testing.T) {
 		w.holds("theirs a b")
 
 		w.declare(collection("list", fileTarget("other.txt"), lineItems("a b")))
-		require.Contains(t, w.apply(), "2 to delete")
+		require.Contains(t, w.apply(), "deletes 2 items from file:./rules.txt")
 		w.holds("theirs")
 		require.Equal(t, lines("a b"), w.read("other.txt"))
 		require.Equal(t, "file:other.txt", w.collections()["list"].ID)

@@ -61,7 +61,9 @@ func TestASensitiveLineIsNeverShown(t *testing.T) {
 		require.Contains(t, clean(w.fails("plan")), "items[0]")
 		declare(`["a"]`, "placement {\nposition = \"after\"\nanchor { name = \"${var.password}-missing\" }\n}")
 		require.Contains(t, clean(w.applyFails()), "anchor")
+		// After a failed update the CLI's own diff must still know which values are sensitive.
 		clean(w.destroy())
+		w.holds("")
 	})
 }
 

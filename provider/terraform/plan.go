@@ -36,7 +36,9 @@ func (r collectionResource) planDestroy(ctx context.Context, req resource.Modify
 	if err != nil {
 		return private{}, err
 	}
-	return private{Token: old.owner, State: old.state, Destroy: true}, r.roster.leave(old)
+	next := old.private()
+	next.Destroy = true
+	return next, r.roster.leave(old)
 }
 
 func (r collectionResource) planCreate(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) (private, error) {
@@ -72,7 +74,8 @@ func (r collectionResource) planUpdate(ctx context.Context, req resource.ModifyP
 	if err != nil {
 		return private{}, err
 	}
-	next := private{Token: old.owner, State: old.state, ForeignDeletes: []string{}}
+	next := old.private()
+	next.ForeignDeletes = []string{}
 	inputs, err := r.inputsOf(req.Plan.Raw)
 	if err != nil {
 		return next, err

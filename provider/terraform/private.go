@@ -18,6 +18,9 @@ type private struct {
 	// Token tells this resource from all others, for as long as it exists.
 	Token string           `json:"token,omitempty"`
 	State collection.State `json:"state,omitzero"`
+	// Unfinished is set after a failed update. It has the inputs from before it, which
+	// the state goes with until an update succeeds.
+	Unfinished *collection.Value `json:"unfinished,omitempty"`
 
 	// The rest is set only by a plan, for the call that follows it; see replace.go.
 
@@ -53,7 +56,7 @@ func loadPrivate(ctx context.Context, data privateData) (p private, err error) {
 }
 
 func (p private) save(ctx context.Context, data privateData) diag.Diagnostics {
-	text, _ := json.Marshal(p) // it holds only texts, numbers and booleans
+	text, _ := json.Marshal(p) // it holds only plain data
 	return data.SetKey(ctx, privateKey, text)
 }
 
@@ -65,6 +68,25 @@ func tagOf(token string) string { return token[:min(len(token), 6)] }
 type stored struct {
 	list
 	state collection.State
+	// unfinished says that its last update failed, and that these are the inputs from before it.
+	unfinished bool
+}
+
+func (s stored) private() private {
+	p := private{Token: s.owner, State: s.state}
+	if s.unfinished {
+		p.Unfinished = &s.inputs
+	}
+	return p
+}
+
+// drift returns what a refresh or a failed update has found amiss. It is never empty
+// before a failed update is finished, since nothing else would tell the plan to run it again.
+func (s stored) drift(found []string) []string {
+	if s.unfinished && len(found) == 0 {
+		return []string{"the last update did not finish"}
+	}
+	return found
 }
 
 func (in *instance) stored(ctx context.Context, raw tftypes.Value, data privateData) (stored, error) {
@@ -76,8 +98,11 @@ func (in *instance) stored(ctx context.Context, raw tftypes.Value, data privateD
 		p.Token = newToken()
 	}
 	inputs, err := in.inputsOf(raw)
+	if p.Unfinished != nil {
+		inputs = *p.Unfinished
+	}
 	p.State.Inputs = inputs
-	return stored{in.load(inputs, "", p.Token), p.State}, err
+	return stored{in.load(inputs, "", p.Token), p.State, p.Unfinished != nil}, err
 }
 
 // succeed lets a resource take the place of a former one, which may be nil. It returns

@@ -121,8 +121,9 @@ func (r collectionResource) Read(ctx context.Context, req resource.ReadRequest, 
 	case outcome.Gone:
 		resp.State.RemoveResource(ctx)
 	default:
+		old.state, outcome.Drift = outcome.State, old.drift(outcome.Drift)
 		resp.State.Raw = withOutcome(req.State.Raw, old.ID(), outcome)
-		resp.Diagnostics.Append(private{Token: old.owner, State: outcome.State}.save(ctx, resp.Private)...)
+		resp.Diagnostics.Append(old.private().save(ctx, resp.Private)...)
 	}
 }
 

@@ -70,6 +70,12 @@ func attributesOf(v tftypes.Value) (attributes map[string]tftypes.Value) {
 
 func attributeOf(v tftypes.Value, name string) tftypes.Value { return attributesOf(v)[name] }
 
+func withAttribute(v tftypes.Value, name string, attribute tftypes.Value) tftypes.Value {
+	all := maps.Clone(attributesOf(v))
+	all[name] = attribute
+	return tftypes.NewValue(v.Type(), all)
+}
+
 // withAttributes returns a resource or a data source with some attributes set. They are
 // given as plain values, under their names in Terraform.
 func withAttributes(v tftypes.Value, root shape.Root, attributes object) tftypes.Value {

@@ -29,12 +29,13 @@ func (r collectionResource) Create(ctx context.Context, req resource.CreateReque
 		resp.Diagnostics.AddError("Cannot create "+l.subject(), l.own(unsaved(err, outcome)).Error())
 		return
 	}
-	resp.State.Raw = applied(req.Plan.Raw, l, outcome)
+	resp.State.Raw = applied(req.Plan.Raw, l.ID(), outcome)
 	resp.Diagnostics.Append(private{Token: token, State: outcome.State}.save(ctx, resp.Private)...)
 }
 
-// Update returns the old inputs after a failure, so that the next plan shows the change
-// again, with the records that are true by then.
+// Update goes on from the old inputs after a failure, with the records that are true by
+// then. It keeps those inputs in the private state and returns the new ones: the CLI marks
+// what it gets as the new ones are marked, and so would later print old sensitive values.
 func (r collectionResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	ctx, cancel := withTimeout(ctx, req.Plan.Raw, "update")
 	defer cancel()
@@ -48,21 +49,27 @@ func (r collectionResource) Update(ctx context.Context, req resource.UpdateReque
 		resp.Diagnostics.AddError("Invalid collection", err.Error())
 		return
 	}
-	l, state := r.load(inputs, "", old.owner), old.state
+	l := r.load(inputs, "", old.owner)
 	outcome, err := r.apply(ctx, l, &old, req.Plan.Raw, &resp.Diagnostics)
-	switch {
-	case err == nil:
-		resp.State.Raw, state = applied(req.Plan.Raw, l, outcome), outcome.State
-	case old.movesTo(l):
+	if err == nil {
+		resp.State.Raw = applied(req.Plan.Raw, l.ID(), outcome)
+		resp.Diagnostics.Append(private{Token: old.owner, State: outcome.State}.save(ctx, resp.Private)...)
+		return
+	}
+	old.unfinished = true
+	if old.movesTo(l) {
 		// The state has room for one list, and only the old one's items could not be adopted again.
-		err = unsaved(err, outcome)
-	case outcome.Changed:
-		resp.State.Raw, state = withOutcome(req.State.Raw, old.ID(), outcome), outcome.State
+		err, outcome = unsaved(err, outcome), collection.Outcome{}
 	}
-	if err != nil {
-		resp.Diagnostics.AddError("Cannot update "+l.subject(), l.own(err).Error())
+	outcome.Drift = old.drift(outcome.Drift)
+	resp.State.Raw = applied(req.Plan.Raw, old.ID(), outcome)
+	if outcome.Changed {
+		old.state = outcome.State
+	} else {
+		resp.State.Raw = withAttribute(resp.State.Raw, shape.Entries, attributeOf(req.State.Raw, shape.Entries))
 	}
-	resp.Diagnostics.Append(private{Token: old.owner, State: state}.save(ctx, resp.Private)...)
+	resp.Diagnostics.AddError("Cannot update "+l.subject(), l.own(err).Error())
+	resp.Diagnostics.Append(old.private().save(ctx, resp.Private)...)
 }
 
 // apply brings a list into line. If the former resource was on another list, its items
@@ -96,12 +103,12 @@ func unsaved(err error, outcome collection.Outcome) error {
 	return errors.New(cause + "\nthe state cannot record a list that is half made; apply the same configuration again, which adopts what was made")
 }
 
-// applied is the state after a successful apply.
-func applied(plan tftypes.Value, l list, outcome collection.Outcome) tftypes.Value {
+// applied is the state after an apply.
+func applied(plan tftypes.Value, id string, outcome collection.Outcome) tftypes.Value {
 	if !attributeOf(plan, shape.ForeignDeletes).IsKnown() {
 		plan = withAttributes(plan, shape.Get().Collection, object{shape.ForeignDeletes: []any{}})
 	}
-	return withOutcome(plan, l.ID(), outcome)
+	return withOutcome(plan, id, outcome)
 }
 
 // Delete touches the list only if the plan was to remove the resource for good.
