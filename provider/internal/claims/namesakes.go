@@ -64,20 +64,21 @@ func (o Others) notHeld(owner runfile.Hash, block []runfile.Hash, all func() []a
 		count[a.name]++
 	}
 	held, surplus := make([]bool, len(names)), make([]bool, len(names))
-	if finished >= 0 {
+	// It holds or will adopt the lines where they all stand together. That is surer than
+	// their number among their namesakes, which any write since it finished may have changed.
+	places := 0
+	for start := 0; len(block) > 0 && start+len(block) <= len(names); start++ {
+		if slices.Equal(names[start:start+len(block)], block) {
+			copy(held[start:], slices.Repeat([]bool{true}, len(block)))
+			start, places = start+len(block)-1, places+1
+		}
+	}
+	if finished >= 0 && places != 1 {
 		block = o.finished[finished].Items
 		copies, above := placesOf(o.finished[finished].Copies), map[runfile.Hash]int{}
 		for i, a := range all() {
 			_, held[i] = copies[copyOf(a, above[a.name])]
 			above[a.name]++
-		}
-	} else {
-		// It has not run, so it holds or will adopt the lines where they all stand together.
-		for start := 0; start+len(block) <= len(names); start++ {
-			if slices.Equal(names[start:start+len(block)], block) {
-				copy(held[start:], slices.Repeat([]bool{true}, len(block)))
-				start += len(block) - 1
-			}
 		}
 	}
 	// It is never left with fewer of a name than it declares.
@@ -89,6 +90,20 @@ func (o Others) notHeld(owner runfile.Hash, block []runfile.Hash, all func() []a
 		surplus[i] = !held[i] && wanted[name] > 0 && count[name] > wanted[name]
 	}
 	return surplus
+}
+
+// markWritten marks the lines that a finished owner holds and did not adopt. A former
+// owner whose own block has been torn apart would otherwise take that whole one for its own.
+func (o Others) markWritten(wants []engine.Want, all func() []aliases) {
+	if o.reader.IsFragment == nil {
+		return
+	}
+	for _, finished := range o.finished {
+		repeated := placesOf(finished.Items)
+		for i, item := range all() {
+			wants[i].Written = wants[i].Written || wants[i].Owned && repeated.has(item) && !o.taken.has(item)
+		}
+	}
 }
 
 // findBlocks notes the lines that any block may have too: fragments, and the lines that open them.

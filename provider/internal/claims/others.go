@@ -24,7 +24,9 @@ type Others struct {
 	adopted []runfile.Note
 	// finished tells of the resources whose update of this list is over.
 	finished []runfile.Note
-	secret   bool
+	// taken is what this run has adopted in this very list.
+	taken  places
+	secret bool
 
 	reader      *match.Model   // of the target that reads the list
 	records     []state.Record // of the resource that reads it
@@ -54,6 +56,7 @@ func (r *Registry) Survivors(owner string, m *match.Model, records []state.Recor
 func (r *Registry) others(but string, o Others) Others {
 	notes := latestClaims(r.run)
 	o.finished = notesOn(r.run, runfile.Finished, samePlace(o.reader))
+	o.taken = itemsOf(r.run, runfile.Adopted, samePlace(o.reader))
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	o.demands = append(r.list(o.reader).others(but), r.views(but, o.reader)...)
@@ -102,6 +105,7 @@ func (o Others) Resolve(live []target.Item) engine.Neighbours {
 			}
 		}
 	}
+	o.markWritten(n.Wants, all)
 	for _, note := range o.adopted {
 		adopted, notHeld := placesOf(note.Items), o.notHeld(note.Owner, nil, all)
 		for i, item := range all() {

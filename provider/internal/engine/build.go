@@ -68,7 +68,7 @@ func (b *builder) match() {
 	result := match.Match(b.model, match.Input{
 		Declared: p.Declared, Records: b.Records, Live: b.Live, Anchor: p.Anchor(), Predecessor: b.Predecessor,
 		TakeOver: p.Adopt || p.Authoritative, OtherEndpoint: b.OtherEndpoint,
-		Position: p.Position(), Touches: p.Anchor() == nil || p.Placement.Directly,
+		Reserved: b.Neighbours.written(), Position: p.Position(), Touches: p.Anchor() == nil || p.Placement.Directly,
 	})
 	for _, fault := range result.Faults {
 		b.refuse(Unmatched{fault})
@@ -128,7 +128,7 @@ func (b *builder) doom() {
 			item.Doomed = true
 		case item.Record != index.None:
 			// An item that has moved to another resource is handed over.
-			item.Doomed = b.RecordOf(i).Key.Key == "" || !b.Neighbours.of(i).Owned
+			item.Doomed = b.RecordOf(i).Key.Key == "" || !b.Neighbours.of(i).Owned && !b.RecordOf(i).Has(state.Released)
 		case b.Program.Authoritative && !item.Listed.Kept:
 			item.Doomed = b.model.Partitions == nil || b.model.Partitions.Holds(item.Listed.ID)
 		case item.Listed.StandInFor != "":

@@ -6,7 +6,6 @@ import (
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
 // Landmark is what a record calls the foreign item at a place in a list. Where there are
@@ -25,15 +24,7 @@ func (p *Plan) Landmark(list []index.Item, at int) state.Landmark {
 }
 
 func (p *Plan) mark(item index.Item) state.Landmark {
-	listed := p.Items[item].Listed
-	switch {
-	case p.Program.Model.NoIDs:
-		return state.ByContent(listed.Name + value.Canonical(p.Program.Model.Brief(listed.Value)))
-	case listed.ID == listed.Name:
-		return state.ByContent(listed.ID)
-	default:
-		return state.ByID(listed.ID)
-	}
+	return p.Program.Model.Landmark(p.Items[item].Listed)
 }
 
 // Places says between which foreign items each declared one is meant to be, so that a

@@ -54,6 +54,7 @@ type Neighbours struct {
 // Want is what the other resources want of one live item.
 type Want struct {
 	Owned    bool   // one of them declares it with a value
+	Written  bool   // one of them has written it anew in this run, so no record of ours can mean it
 	NeededBy string // one that declares it, or has it as an anchor; or ""
 	Ordered  bool   // one of them has a say in where it is
 	Glue     plan.Glue
@@ -64,4 +65,13 @@ func (n Neighbours) of(item index.Item) Want {
 		return Want{}
 	}
 	return n.Wants[item]
+}
+
+func (n Neighbours) written() (items []index.Item) {
+	for i := range n.Wants {
+		if n.Wants[i].Written {
+			items = append(items, index.Item(i))
+		}
+	}
+	return items
 }

@@ -74,6 +74,11 @@ const (
 func Book(p *engine.Plan, a Account) []state.Record {
 	b := open(p)
 	b.ids, b.places = a.IDs, p.Places()
+	for _, c := range p.Changes {
+		if c.Kind == engine.HandOver {
+			b.records[c.Item].Open(state.Intent{Kind: state.Released})
+		}
+	}
 	tried := p.Steps[:a.Accepted]
 	switch {
 	case a.Next == NotMade:

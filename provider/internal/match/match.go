@@ -36,6 +36,8 @@ type Input struct {
 	Anchor   *Ref
 	// Predecessor has, by id, the records of a resource that this one replaces on another address.
 	Predecessor map[string]*state.Record
+	// Reserved has the live items that no record can mean, though one may equal them.
+	Reserved []index.Item
 	// Position and Touches say where the declared items are to stand, and whether they
 	// must touch that end or anchor. They only help to choose among identical items.
 	Position plan.Position

@@ -20,10 +20,16 @@ func (m *matcher) seeks(i index.Record) bool {
 // findOwned finds the live item of each record. What it finds may be edited and
 // deleted, so it takes nothing on a guess.
 func (m *matcher) findOwned() {
+	for _, live := range m.Reserved {
+		m.RecordOf[live] = index.Record(len(m.Records)) // as if another record had it
+	}
 	if m.NoIDs {
 		m.findBesideSureItems()
 	} else {
 		m.ownRound(m.byRecordedID)
+	}
+	if m.IsFragment != nil {
+		m.findWholeRuns()
 	}
 	sure := slices.Clone(m.ItemOf)
 	if m.NoIDs {
@@ -33,12 +39,18 @@ func (m *matcher) findOwned() {
 	if m.NoIDs || !m.OtherEndpoint {
 		m.ownRound(m.byContent())
 	}
+	for _, live := range m.Reserved {
+		m.RecordOf[live] = index.None
+	}
 	m.releaseTwins(sure)
 	if !m.OtherEndpoint {
 		m.ownRound(m.byRespeltContent())
 		m.ownRound(m.byName())
 		m.findSurplusCopies()
 		m.noteUnproven()
+	}
+	if m.IsFragment != nil {
+		m.releaseHeadless()
 	}
 }
 
@@ -153,7 +165,8 @@ func (m *matcher) byRespeltContent() func(index.Record, *state.Record) index.Ite
 func (m *matcher) byName() func(index.Record, *state.Record) index.Item {
 	namesakes := m.picker(m.unowned)
 	return func(i index.Record, r *state.Record) index.Item {
-		if !m.NoIDs || r.SharedName || r.Twins > 0 || !r.Owns() {
+		// A line is all name, so an edit by hand makes it another line.
+		if !m.NoIDs || m.IsFragment != nil || r.SharedName || r.Twins > 0 || !r.Owns() {
 			return index.None
 		}
 		for _, v := range r.Contents() {

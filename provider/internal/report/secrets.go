@@ -2,11 +2,13 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
@@ -64,6 +66,7 @@ func (s Secrets) maskAs(text, mark string) string {
 		for _, form := range []string{
 			secret, strings.TrimSpace(secret), strings.ToLower(secret), inGo, inJSON, htmlEscaper.Replace(inJSON),
 			strings.ReplaceAll(inJSON, "/", `\/`), url.QueryEscape(secret), url.PathEscape(secret),
+			asASCII(inJSON, `\u%04x`), asASCII(inJSON, `\u%04X`), asASCII(htmlEscaper.Replace(inJSON), `\u%04x`),
 		} {
 			if strings.TrimSpace(form) != "" && strings.Contains(text, form) {
 				found = append(found, form)
@@ -76,6 +79,19 @@ func (s Secrets) maskAs(text, mark string) string {
 		text = maskForm(text, form, mark)
 	}
 	return strings.ToValidUTF8(text, "\ufffd")
+}
+
+// asASCII escapes all other characters of a JSON text, as Python and .NET do by default.
+func asASCII(text, escape string) string {
+	var out strings.Builder
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if unit < utf8.RuneSelf {
+			out.WriteRune(rune(unit))
+		} else {
+			fmt.Fprintf(&out, escape, unit)
+		}
+	}
+	return out.String()
 }
 
 // maskForm spares a short secret within a longer word, which is there by chance:

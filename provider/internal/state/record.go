@@ -125,6 +125,9 @@ const (
 	// ThisRun marks an item that this very run has made or edited, so that no other
 	// item can have its id yet. It is never stored.
 	ThisRun IntentKind = "thisRun"
+	// Released marks an item that this run has left to another resource, so that no later
+	// plan of the run deletes it. It is never stored either.
+	Released IntentKind = "released"
 )
 
 // Place names the foreign items directly above and below.
