@@ -194,10 +194,10 @@ func TestSchemaIsFullyDescribed(t *testing.T) {
 func TestSettingsAreDocumented(t *testing.T) {
 	t.Parallel()
 	read := map[string]bool{"ORDERED_PLAN_DIR": true, "ORDERED_APPROVED_PLAN_DIR": true} // the tests of JSON plans set these
-	for _, answer := range []string{"", "set"} { // one variable may decide whether another is read
+	for _, answer := range []string{"", "set"} {                                         // one variable may decide whether another is read
 		kinds.NewSettings(reflect.New(kinds.SettingsType()).Elem(), func(name string) string { read[name] = true; return answer })
 	}
-	page, err := os.ReadFile("../docs/configuration.md")
+	page, err := os.ReadFile("../docs/installation-configuration.md")
 	require.NoError(t, err)
 	variables := func(text string) (names []string) {
 		for _, match := range regexp.MustCompile("`([A-Z]+(?:_[A-Z]+)+)`").FindAllStringSubmatch(text, -1) {

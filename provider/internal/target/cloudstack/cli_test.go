@@ -63,7 +63,7 @@ func (s *site) apply(end string, writes int, replaced ...string) []string {
 		states[i] = spell(state)
 	}
 	require.Len(s.t, states, writes)
-	require.LessOrEqual(s.t, traffic.Listings, 1+3, "one read for the preview, and three for the update")
+	require.LessOrEqual(s.t, traffic.Listings, 1+4, "one read for the preview; the update reads to plan, before the reorder, before the deletes, and to verify")
 	for _, row := range s.server.Rows() {
 		if at := slices.Index(fake.Names(before), row.Name); at >= 0 {
 			require.Equal(s.t, !slices.Contains(replaced, row.Name), before[at].ID == row.ID, "whether %s keeps its id", row.Name)

@@ -50,8 +50,7 @@ func (r Rules) Rule(v value.Object) impact.Rule {
 	case "reject":
 		verdict = r.Fallback()
 	case "trust":
-		options, _ := v["options"].(value.Object)
-		verdict.Unchecked = options["clientcert"] == nil
+		verdict.Unchecked = true
 	}
 	when := impact.And(connectionsOf[value.Text(v["type"])], databases.matches(v), users.matches(v), addressMatches(value.Text(v["address"])))
 	return impact.Decides(when, verdict)
