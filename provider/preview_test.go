@@ -39,7 +39,7 @@ func TestPreviewIsWhatUpDoes(t *testing.T) {
 			clitest.Golden(t, name+".txt", preview)
 
 			plan := planWords.FindString(preview)
-			require.Equal(t, []string{plan}, planWords.FindAllString(r.Up("--diff"), -1))
+			require.Equal(t, []string{plan}, planWords.FindAllString(r.Up("--diff", "--skip-preview"), -1))
 			writes := fmt.Sprintf("in %d write", r.server.Take().Writes())
 			require.Contains(t, plan, strings.Replace(writes, "in 0 write", "no writes", 1))
 			r.holds(c.end)
@@ -58,7 +58,7 @@ func TestLongPlansAreShortenedButNotTheirDeletes(t *testing.T) {
 
 func TestLookalikesAreNamed(t *testing.T) {
 	s := newStack(t, "")
-	const content = "allow\nCafe\u0301\nother\n end \n"
+	const content = "allow\nCafe\u0301\nother\nEnd\n"
 	s.Write(rulesFile, content)
 	s.List(lines("@Allow caf\u00e9 new other", anchored("before", "end", false)))
 	for _, out := range []string{s.Preview(), s.UpFails("--skip-preview")} {

@@ -76,6 +76,10 @@ func (c *Collection) prepare(ctx context.Context, old State) (apply.Job, error) 
 		return job, err
 	}
 	job.Former, job.Approved = c.formerProgram(old), c.provider.planDirs.approved != ""
+	if job.Former == nil && c.left != nil {
+		// The new target may be another view of the same file, in which the former secrets stand.
+		job.Former = c.left.formerProgram(c.left.state)
+	}
 	c.awaitClaims(ctx, job)
 	return job, nil
 }

@@ -108,8 +108,10 @@ func (c *Collection) holdToPreview(p *engine.Plan) error {
 		named[hash]++
 	}
 	if c.held == nil {
-		note, previewed := c.provider.options.Run.Latest(runfile.WouldPurge, runfile.Sum(c.owner.ID))
-		if !previewed {
+		run, owner := c.provider.options.Run, runfile.Sum(c.owner.ID)
+		note, previewed := run.Latest(runfile.WouldPurge, owner)
+		// A refresh in the update may find drift in a list for which the preview showed no change.
+		if !previewed && !run.PassedOver(owner) {
 			return nil
 		}
 		for _, hash := range note.Items {

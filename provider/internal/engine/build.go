@@ -43,7 +43,7 @@ func Decide(p *program.Program, s Situation) *Plan {
 func newBuilder(p *program.Program, s Situation) *builder {
 	b := &builder{Plan: &Plan{Program: p, Situation: s}, model: p.Model}
 	b.meaning = cmp.Or(newMeaning(b.Plan, s.Snapshot.Rules), newMeaning(b.Plan, p.Model.Rules))
-	b.HasSecret = p.HasSecret() || s.Neighbours.Secret || slices.ContainsFunc(s.Records, func(r state.Record) bool { return r.Secret })
+	b.HasSecret = p.HasSecret() || s.Former != nil && s.Former.HasSecret() || s.Neighbours.Secret || slices.ContainsFunc(s.Records, func(r state.Record) bool { return r.Secret })
 	return b
 }
 

@@ -30,8 +30,8 @@ func (r Report) renameHints() (hints []string) {
 	return hints
 }
 
-// couldBecome reports whether an edit of its name, and of at most one field in four beside
-// it, would make an owned item into a new one.
+// couldBecome reports whether an edit of its name, and of at most one among several other
+// fields, would make an owned item into a new one.
 func (r Report) couldBecome(old, next index.Item) bool {
 	p, m := r.plan, r.plan.Program.Model
 	record, declared := p.RecordOf(old), p.DeclaredAs(next)
@@ -39,6 +39,6 @@ func (r Report) couldBecome(old, next index.Item) bool {
 		return false
 	}
 	changed := m.Changed(declared.Value, record.Value, record)
-	return len(declared.Value) > 1 && len(changed) <= 1+len(declared.Value)/4 && len(m.Immutable(changed)) == 0 &&
+	return len(declared.Value) > 1 && len(changed) <= 1+min(len(declared.Value)/4, 1) && len(m.Immutable(changed)) == 0 &&
 		(m.NameField == "" || slices.Contains(changed, m.NameField))
 }

@@ -40,6 +40,8 @@ type Run struct {
 	phase        Hash
 	notes        []Note
 	afterPreview bool
+	// passedOver has the resources that the phase before checked, and had no change to preview for.
+	passedOver map[Hash]bool
 }
 
 // log is where the notes of a command are kept.
@@ -177,6 +179,7 @@ func (r *Run) take(n Note) {
 	switch {
 	case n.Event == joined && n.Owner == r.phase:
 	case n.Event == joined:
+		r.passedOver = r.unpreviewed()
 		r.phase, r.afterPreview = n.Owner, r.has(Previewed) && !r.has(Applying)
 		if !r.afterPreview {
 			r.notes = nil
@@ -188,6 +191,25 @@ func (r *Run) take(n Note) {
 	default:
 		r.notes = append(r.notes, n)
 	}
+}
+
+// PassedOver reports whether the preview before this phase showed a resource as unchanged.
+func (r *Run) PassedOver(owner Hash) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.catchUp()
+	return r.afterPreview && r.passedOver[owner]
+}
+
+func (r *Run) unpreviewed() map[Hash]bool {
+	owners := map[Hash]bool{}
+	for _, n := range r.notes {
+		_, known := owners[n.Owner]
+		if n.Event == Previewed || n.Event == Claimed && !known {
+			owners[n.Owner] = n.Event == Claimed
+		}
+	}
+	return owners
 }
 
 func (r *Run) has(e Event) bool {

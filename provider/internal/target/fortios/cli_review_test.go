@@ -99,7 +99,7 @@ func TestCLIAnUpdateIsHeldToTheApprovedPlan(t *testing.T) {
 	r.Edit("staff-web", object{"status": "disable"})
 	r.Add(allow("incident", "guests", "SSH"))
 	out := r.Approved().UpFails("--skip-preview")
-	_, refusal, _ := strings.Cut(out, "this is not in the approved plan")
+	_, refusal, _ := strings.Cut(out, "\n    error: this is not in the approved plan")
 	assert.Contains(t, refusal, `status: "disable" -> "enable"`)
 	assert.Contains(t, refusal, `revert: this undoes 1 edit made by hand: "staff-web" was changed in status`)
 	assert.Contains(t, refusal, `purge: authoritative deletes 1 foreign item: "incident"`)
@@ -115,7 +115,7 @@ func TestCLIAnUpdateIsHeldToTheApprovedPlan(t *testing.T) {
 		return fake.None
 	}))
 	assert.Contains(t, r.Approved().UpFails("--skip-preview"), fake.RefusalWords)
-	require.Equal(t, 2, r.Take().Writes())
+	r.holds("admin-ssh staff-web mail block-lab guest-web")
 	r.Before(nil)
 	r.Approved().Up()
 	r.holds("block-lab guest-web staff-web admin-ssh")
