@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"math"
 	"reflect"
 	"slices"
@@ -90,6 +91,11 @@ func (b *builder) movedByHand(moved []index.Item) (owned []index.Item) {
 		if rank, isKnown := left(item, at); isKnown {
 			known, of[item] = append(known, item), &places{rank, live[b.Original(item)], at}
 		}
+	}
+	// Most lists are as they were left, and need no search among pairs.
+	slices.SortFunc(known, func(x, y index.Item) int { return cmp.Compare(of[x].live, of[y].live) })
+	if slices.IsSortedFunc(known, func(x, y index.Item) int { return cmp.Compare(of[x].left, of[y].left) }) {
+		return nil
 	}
 	isOwned := func(item index.Item) bool { return b.RecordOf(b.Original(item)) != nil }
 	for _, item := range moved {
