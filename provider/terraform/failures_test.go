@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/fake"
@@ -111,7 +110,9 @@ func (w *workspace) interrupt(device *fortiosfake.Device) {
 	device.Before(fake.OnWrite(func(write int) fake.Fault {
 		if write == 1 {
 			<-started
-			assert.NoError(w.t, cmd.Process.Signal(os.Interrupt))
+			if err := cmd.Process.Signal(os.Interrupt); err != nil {
+				w.t.Error(err)
+			}
 			<-stopping
 			// The CLI prints its message just before it tells the provider.
 			time.Sleep(time.Second)

@@ -114,10 +114,10 @@ func TestErrorsNameInputsAsTheyAreWritten(t *testing.T) {
 		// The CLI refuses a misspelt name in a block before it asks the provider.
 		w.declare(
 			collection("a", "target {\nfortios { vdomm = \"dmz\" }\n}", items),
-			collection("b", file, items, `placement { positon = "first" }`),
+			collection("b", file, items, `placement { posicion = "first" }`),
 			collection("c", file, items, `ignoreFields = ["a"]`),
 		)
-		require.Regexp(t, `(?:.*"(vdomm|positon|ignoreFields)" is not expected){3}`, w.fails("validate"))
+		require.Regexp(t, `(?:.*"(vdomm|posicion|ignoreFields)" is not expected){3}`, w.fails("validate"))
 
 		cases := map[string][]string{
 			"items[0].valu: no such field; the fields here are key, ref, secret, value": {file, `items = [{ valu = { line = "a" } }]`},

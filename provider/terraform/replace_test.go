@@ -119,7 +119,7 @@ func TestAConflictFailsThePlan(t *testing.T) {
 }
 
 func TestAResourceFollowsItsAnchor(t *testing.T) {
-	bothCLIs(t, func(t *testing.T, w *workspace) {
+	bothCLIs(t, func(_ *testing.T, w *workspace) {
 		follower := rules("follower", "x", "placement {\nposition = \"after\"\ndirectly = true\nanchor { name = \"a\" }\n}", "depends_on = [ordered_collection.leader]")
 		w.declare(rules("leader", "a b c"), follower)
 		w.apply()

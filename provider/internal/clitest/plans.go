@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"github.com/stretchr/testify/require"
@@ -15,7 +16,7 @@ const PlanDir = "plans"
 // With returns the same stack, with one more variable for its commands.
 func (s *Stack) With(name, value string) *Stack {
 	other := *s
-	other.env = append(s.env[:len(s.env):len(s.env)], name+"="+value)
+	other.env = slices.Concat(s.env, []string{name + "=" + value})
 	return &other
 }
 

@@ -135,7 +135,7 @@ func (r Report) changeEntry(c engine.Change) ChangeEntry {
 		if entry.Fields != nil {
 			lines = append(lines, r.valueLines(c.Item)...)
 		}
-		return indent(lines, "  ")
+		return indent(lines)
 	}
 	return entry
 }

@@ -27,7 +27,7 @@ func (r Report) FailOn(only ...engine.FindingKind) error {
 		}
 	}
 	return diag.New(diag.Guarded, "[[failOn]] stops this change:\n  %s\nchange the program, or review each and add it to [[acknowledge]]:\n  %s",
-		indent(r.tell(failing), "  "), indent(listed(entries), "  "))
+		indent(r.tell(failing)), indent(listed(entries)))
 }
 
 // acknowledgement is the entry that lets a finding pass. A place will not do for one, since
@@ -41,8 +41,8 @@ func (r Report) acknowledgement(f engine.Finding) string {
 }
 
 // indent joins texts as lines, and indents each but the first.
-func indent(texts []string, by string) string {
-	return strings.ReplaceAll(strings.Join(texts, "\n"), "\n", "\n"+by)
+func indent(texts []string) string {
+	return strings.ReplaceAll(strings.Join(texts, "\n"), "\n", "\n  ")
 }
 
 // listed spreads names over lines, and leaves none out.

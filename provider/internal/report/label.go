@@ -67,7 +67,7 @@ func (r Report) ownKey(i index.Item) string {
 // It may be a secret that no one has told us of, so it is printed only if the item is deleted or adopted.
 func (r Report) withholds(i index.Item) bool {
 	item := &r.plan.Items[i]
-	isContent := r.plan.Program.Model.NameIsContent || item.Listed.Name == "" || value.IsContent(item.Listed.Name)
+	isContent := r.plan.Program.Model.NameIsContent || item.Listed.NameIsContent || item.Listed.Name == "" || value.IsContent(item.Listed.Name)
 	return isContent && !r.isOwned(i) && !item.Doomed
 }
 

@@ -52,7 +52,7 @@ func (r Report) shadows(findings []engine.Finding) string {
 	if len(others) > 0 {
 		lines = append(lines, "their verdicts are the same, or not known:"+r.names(others))
 	}
-	return indent(lines, "  ")
+	return indent(lines)
 }
 
 // advice says how to end the shadows of one cause. It suggests only placements that the engine has tried.

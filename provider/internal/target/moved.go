@@ -1,6 +1,6 @@
 package target
 
-// MovedError, from List, says that the owned items have left the list together for
+// MovedError is how List says that the owned items have left the list together for
 // another list, as when an element is put first in an array that the address counts
 // through. What the address reaches now is someone else's, so nothing may be written
 // there, and nothing about the items may be forgotten.

@@ -132,6 +132,8 @@ type Item struct {
 	// Form identifies how the system stores an item that is reported in another
 	// spelling. It is recorded, and comes back in Spellings.
 	Form string
+	// NameIsContent says of this item what the trait of that name says of a whole list.
+	NameIsContent bool
 
 	Fixed      bool   // a row of the system, which is never written
 	Kept       bool   // no entry but a comment or the like, which is never purged or imported

@@ -63,13 +63,25 @@ func (s *site) apply(end string, writes int, replaced ...string) []string {
 		states[i] = spell(state)
 	}
 	require.Len(s.t, states, writes)
-	require.LessOrEqual(s.t, traffic.Listings, 1+4, "one read for the preview; the update reads to plan, before the reorder, before the deletes, and to verify")
+	require.LessOrEqual(s.t, traffic.Listings, 1+3+reorders(before, traffic.States),
+		"one read for the preview; the update reads to plan, before each reorder, before the deletes, and to verify")
 	for _, row := range s.server.Rows() {
 		if at := slices.Index(fake.Names(before), row.Name); at >= 0 {
 			require.Equal(s.t, !slices.Contains(replaced, row.Name), before[at].ID == row.ID, "whether %s keeps its id", row.Name)
 		}
 	}
 	return states
+}
+
+// reorders counts the writes that neither added a rule nor removed one.
+func reorders(before []fake.Row, states [][]fake.Row) (n int) {
+	for _, state := range states {
+		if len(state) == len(before) {
+			n++
+		}
+		before = state
+	}
+	return n
 }
 
 // byHand replaces the rule at an index, as someone would who wants another description.
@@ -85,7 +97,10 @@ func position(where string) clitest.Map {
 	return clitest.Map{"placement": clitest.Map{"position": where}}
 }
 
-var strict = clitest.Map{"safety": "strict"}
+var (
+	strict = clitest.Map{"safety": "strict"}
+	adopt  = clitest.Map{"adopt": true}
+)
 
 func TestCLIEverydayChanges(t *testing.T) {
 	t.Parallel()
@@ -141,6 +156,8 @@ func TestCLIDriftAndDescriptions(t *testing.T) {
 
 	s.byHand(0, "+listZones:mine")
 	require.Contains(t, s.Refresh(), "mine")
+	require.Contains(t, s.UpFails(), "set adopt to take it over", "a rule that was made again has another id, and may be anyone's")
+	s.declare(second, adopt)
 	s.apply(second, 3, "listZones")
 
 	s.declare("+listZones +listHosts -*")

@@ -109,7 +109,7 @@ func TestCLIUnknownRoleAndSecretDescription(t *testing.T) {
 		"ids": clitest.Collection(clitest.Map{
 			"target": clitest.Map{"file": clitest.Map{"path": "ids.txt"}}, "items": clitest.Values(clitest.Map{"line": role.RoleID}),
 		}),
-		"list": clitest.Collection(s.properties("-*:${why}")),
+		"list": clitest.Collection(s.properties("-*:${why}", adopt)),
 	})
 	out := s.Preview("--diff")
 	require.Contains(t, out, "the plan is not known yet")

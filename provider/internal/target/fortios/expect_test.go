@@ -65,7 +65,7 @@ func TestARuleThatSeveralCoverTogetherIsShadowed(t *testing.T) {
 func TestWhatCannotBeProvedFails(t *testing.T) {
 	t.Parallel()
 	w, _ := world(t, ff.Options{PolicyOnly: true})
-	assert.ErrorContains(t, w.Try(t.Context(), keepingTheLabOut(blockLab, web)), `"lab stays out" cannot be proved`)
+	require.ErrorContains(t, w.Try(t.Context(), keepingTheLabOut(blockLab, web)), `"lab stays out" cannot be proved`)
 	assert.Zero(t, w.Take().Writes())
 }
 
@@ -126,7 +126,7 @@ func TestNoExampleIsShownThatASecretHelpedToMake(t *testing.T) {
 	words := w.Preview(secretly(targettest.Owning(web, blockLab), 1)).Words()
 	assert.Contains(t, words, `deny -> allow  was "block-lab", now "web"`)
 	assert.NotContains(t, w.Preview(targettest.Owning(web)).Words(), "10.0.9", "it was secret in the state")
-	assert.ErrorContains(t, w.Try(t.Context(), secretly(keepingTheLabOut(web, blockLab), 1)), `would not hold: a request gets allow from "web"`)
+	require.ErrorContains(t, w.Try(t.Context(), secretly(keepingTheLabOut(web, blockLab), 1)), `would not hold: a request gets allow from "web"`)
 
 	w, _ = world(t, ff.Options{Objects: office})
 	spec := keepingTheLabOut(web)

@@ -55,4 +55,3 @@ func TestAnOldShadowIsNoWarningOfAnUpdateButOneOfARefresh(t *testing.T) {
 	assert.False(t, w.Refresh(spec))
 	assert.Empty(t, w.Warnings)
 }
-

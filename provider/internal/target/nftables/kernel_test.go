@@ -177,6 +177,13 @@ func TestRealServerRulesKeepTheirHandlesAndCounters(t *testing.T) {
 	require.Len(t, w.Records(), 3, "a ref that was made again is still a ref")
 }
 
+func TestRealServerAForeignRuleWithoutACommentIsNamedByItsPlace(t *testing.T) {
+	w := world(t, `add rule inet t c udp dport 7 log prefix "their-secret"`)
+	plan := said(w.Preview(rules("udp dport 8 accept")))
+	require.Contains(t, plan, "item 1 of the list")
+	require.NotContains(t, plan, "their-secret")
+}
+
 func TestRealServerRulesOfIptablesAreNeverMadeAgain(t *testing.T) {
 	load(t, "")
 	forward := nftables.Spec{Family: "ip", Table: "filter", Chain: "FORWARD"}

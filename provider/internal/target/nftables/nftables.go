@@ -131,7 +131,7 @@ func (c *chain) item(m *memo, r *rule, spellings map[identity]string) target.Ite
 	}
 	if r.comment() == "" {
 		// Its name is then a spelling. Another process knows the rule by this text instead.
-		item.Raw = []byte(r.text)
+		item.Raw, item.NameIsContent = []byte(r.text), true
 	}
 	item.Name, item.Opaque = c.Name(item.Value), r.unwritable() != nil
 	return item

@@ -196,6 +196,8 @@ func killed(t *testing.T, w *World, write int) {
 		// Nothing tells the copy that was to move D from one pasted by hand.
 		w.Up(w.Spec(mixedNew))
 		require.ElementsMatch(t, strings.Fields(strings.ReplaceAll(mixedEnd, "'", "")+" D"), fake.Names(slices.DeleteFunc(w.Rows(), isFixed)))
+		w.Destroy()
+		require.ElementsMatch(t, []string{"f", "g", "D"}, fake.Names(slices.DeleteFunc(w.Rows(), isFixed)), "the twin may be anyone's, so it stays")
 		return
 	}
 	w.Up(w.Spec(mixedNew))
