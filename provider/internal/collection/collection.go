@@ -37,6 +37,8 @@ type Collection struct {
 	left *leftList
 	// held is set by Hold.
 	held []string
+	// vouched is kept by holdToApproved.
+	vouched report.Vouched
 }
 
 // Load decodes a Collection's inputs. It does no I/O to the list; Check tells their faults.

@@ -90,12 +90,16 @@ func (c *Collection) writePlan(p, left *engine.Plan) error {
 	}
 	d := c.document(p, left)
 	d.Provisional = d.Provisional || c.left != nil && left == nil
+	var err error
+	if p != nil {
+		d.Digests, err = c.provider.policy().Of(p).Digests(d)
+	}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	// The files hold no secret, and the next step of a job may run as another user.
-	err := errors.Join(encoder.Encode(d), os.MkdirAll(dir, 0o777)) //nolint:gosec // see above
+	err = errors.Join(err, encoder.Encode(d), os.MkdirAll(dir, 0o777)) //nolint:gosec // see above
 	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, c.planFileName()), text.Bytes(), 0o666) //nolint:gosec // see above
 	}
@@ -122,7 +126,11 @@ func (c *Collection) holdToApproved(p, left *engine.Plan) error {
 		news := d.Beyond(report.NewDocument(), false)
 		return diag.New(diag.Refused, "%s in [[approvedPlanDir]] approves nothing, since %w. Not approved:%s\n"+wayOut, path, err, indented(news))
 	}
-	if news := d.Beyond(approved, p.Unfinished); len(news) > 0 {
+	news := d.Beyond(approved, p.Unfinished)
+	if len(news) == 0 {
+		news = c.provider.policy().Of(p).BeyondDigests(d, approved, &c.vouched)
+	}
+	if len(news) > 0 {
 		return diag.New(diag.Refused, "this is not in the approved plan, %s:%s\n"+wayOut, path, indented(news))
 	}
 	return nil

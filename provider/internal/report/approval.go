@@ -48,7 +48,8 @@ type approvalKey struct {
 	Subject
 }
 
-// keyOf leaves places out, since anyone's insert shifts them. Such items count by their number.
+// keyOf leaves places out, since anyone's insert shifts them. Such items count by their number,
+// and BeyondDigests tells whether they are the same ones.
 func keyOf(what string, s Subject) approvalKey {
 	if s.KeyIsPlace {
 		s.Key = ""

@@ -23,6 +23,7 @@ type Document struct {
 	Released    []Subject      `json:"released"`
 	Findings    []FindingEntry `json:"findings"`
 	Impact      []ImpactEntry  `json:"impact"`
+	Digests     *Digests       `json:"digests,omitempty"`
 }
 
 // Subject is the item that an entry is about.

@@ -1,0 +1,120 @@
+package collection_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target/targettest"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
+)
+
+// maskedList is a file of lines, whose provider hides values.
+type maskedList struct {
+	t           *testing.T
+	path, plans string
+	state       collection.State
+}
+
+func newMaskedList(t *testing.T, text string) *maskedList {
+	m := &maskedList{t: t, path: filepath.Join(t.TempDir(), "list"), plans: t.TempDir()}
+	m.write(text)
+	return m
+}
+
+func (m *maskedList) write(text string) {
+	require.NoError(m.t, os.WriteFile(m.path, []byte(text), 0o600))
+}
+
+func (m *maskedList) holds(text string) {
+	m.t.Helper()
+	read, err := os.ReadFile(m.path)
+	require.NoError(m.t, err)
+	require.Equal(m.t, text, string(read))
+}
+
+func (m *maskedList) load(settings value.Object, inputs string) *collection.Collection {
+	decoded, err := value.Decode(fmt.Appendf(nil, `{"target": {"file": {"path": %q}}, %s}`, m.path, inputs))
+	require.NoError(m.t, err)
+	p := collection.NewProvider(collection.Options{HideValues: true, Second: 1})
+	require.NoError(m.t, p.Configure(collection.Value{Value: settings}))
+	list := p.Load(collection.Owner{ID: "list", Name: "list"}, collection.Value{Value: decoded})
+	require.NoError(m.t, list.Check())
+	return list
+}
+
+// approve returns the path and the text of the JSON plan.
+func (m *maskedList) approve(inputs string) (path, text string) {
+	_, err := m.load(value.Object{"planDir": m.plans}, inputs).Preview(m.t.Context(), m.state, &targettest.Said{})
+	require.NoError(m.t, err)
+	files, err := filepath.Glob(filepath.Join(m.plans, "*"))
+	require.NoError(m.t, err)
+	require.Len(m.t, files, 1)
+	read, err := os.ReadFile(files[0])
+	require.NoError(m.t, err)
+	require.NotContains(m.t, string(read), "hunter")
+	return files[0], string(read)
+}
+
+func (m *maskedList) apply(inputs string) error {
+	outcome, err := m.load(value.Object{"approvedPlanDir": m.plans}, inputs).Apply(m.t.Context(), m.state, &targettest.Said{})
+	if err == nil {
+		m.state = outcome.State
+	}
+	require.NotContains(m.t, fmt.Sprint(err), "hunter")
+	return err
+}
+
+func TestApprovalTellsApartForeignItemsThatGoByPlace(t *testing.T) {
+	const inputs = `"items": [], "authoritative": true`
+	m := newMaskedList(t, "hunter1\nhunter2\n")
+	m.approve(inputs)
+
+	m.write("hunter1\nhunter3\n")
+	require.ErrorContains(t, m.apply(inputs), "not the very ones that were approved")
+	m.holds("hunter1\nhunter3\n")
+
+	m.write("hunter2\nhunter1\n")
+	require.NoError(t, m.apply(inputs), "places are not compared")
+	m.holds("")
+}
+
+func TestApprovalHoldsMaskedValues(t *testing.T) {
+	line := func(text string) string { return fmt.Sprintf(`"items": [{"key": "k", "value": {"line": %q}}]`, text) }
+	m := newMaskedList(t, "")
+	_, first := m.approve(line("hunter1"))
+	path, second := m.approve(line("hunter1"))
+	require.NotEqual(t, first, second, "each file has its own salt")
+	require.ErrorContains(t, m.apply(line("hunter2")), "the declared items differ")
+
+	require.NoError(t, os.WriteFile(path, []byte(strings.Replace(second, `"digests"`, `"other"`, 1)), 0o600))
+	require.ErrorContains(t, m.apply(line("hunter1")), "no digest")
+	m.holds("")
+
+	m.approve(line("hunter1"))
+	require.NoError(t, m.apply(line("hunter1")))
+	m.approve(line("hunter2"))
+	require.ErrorContains(t, m.apply(line("hunter3")), "the declared items differ")
+	m.holds("hunter1\n")
+	require.NoError(t, m.apply(line("hunter2")))
+	m.holds("hunter2\n")
+}
+
+func TestApprovalTellsApartOwnedItemsThatGoByPlace(t *testing.T) {
+	const one, two = `{"value": {"line": "hunter1"}}`, `{"value": {"line": "hunter2"}}`
+	items := func(list string) string { return `"items": [` + list + `]` }
+	m := newMaskedList(t, "")
+	m.approve(items(one + "," + two))
+	require.NoError(t, m.apply(items(one+","+two)))
+
+	m.approve(items(one))
+	require.ErrorContains(t, m.apply(items(two)), "the declared items differ")
+	m.holds("hunter1\nhunter2\n")
+	require.NoError(t, m.apply(items(one)))
+	m.holds("hunter1\n")
+}
