@@ -52,7 +52,8 @@ func (c Change) urgency() int {
 }
 
 // place orders deciders as their list does, with the fallback after all rules.
-func place(d Decider) uint { return uint(d.Index) } //nolint:gosec // The negative indexes are meant to wrap.
+// The negative indexes are meant to wrap.
+func place(d Decider) uint { return uint(d.Index) }
 
 type comparison struct {
 	*space

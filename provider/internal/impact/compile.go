@@ -86,6 +86,9 @@ type survey struct {
 
 func (s *survey) rules(rules []Rule) {
 	for _, rule := range rules {
+		for _, feed := range rule.Feeds {
+			s.cond(feed)
+		}
 		for _, c := range rule.Cases {
 			s.cond(c.When)
 			if len(c.Chain) > 0 && !s.chains[chainOf(c.Chain)] {

@@ -2,6 +2,7 @@ package impact
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +25,7 @@ type flatRule struct {
 	// effects spells what it changes, and for which requests.
 	effects  string
 	volatile bool
+	fed      bool // whether it or a rule of its chains has Feeds
 }
 
 // scope identifies the rule to which a Volatile condition belongs. It is the same
@@ -35,6 +37,7 @@ type scope struct {
 	rule         int // stands for the meaning of the item
 	copy         int // how many items of that meaning are above it
 	part         int // counts the rules of the item and its chains, from 1
+	fed          int // stands for the requests that get to the state of that rule
 }
 
 // flattener unfolds the chains of rules.
@@ -44,6 +47,9 @@ type flattener struct {
 	numbers  map[string]int
 	unfolded int
 	rule     flatRule // the one that is being made
+	// comparing says that there are two lists, which may feed the same state differently.
+	comparing bool
+	traffic   *traffic // nil unless the pass tells such states apart
 }
 
 func (f *flattener) number(text string) int {
@@ -54,22 +60,45 @@ func (f *flattener) number(text string) int {
 }
 
 func (f *flattener) list(list List) []flatRule {
-	f.fallback, f.unfolded = list.Fallback, 0
-	flat := make([]flatRule, len(list.Rules))
-	var effects strings.Builder
+	f.fallback, f.unfolded, f.traffic = list.Fallback, 0, nil
+	plain := make([]flatRule, len(list.Rules))
 	for i, rule := range list.Rules {
-		flat[i] = f.item(rule, scope{})
-		effects.WriteString(flat[i].effects)
+		plain[i] = f.item(rule, scope{})
+	}
+	flat := plain
+	if f.comparing && slices.ContainsFunc(plain, func(r flatRule) bool { return r.fed && r.effects != "" }) {
+		// What feeds an effect can depend on Volatile conditions, which depend on the
+		// effects in turn. This pass leaves the latter out, which is sound: if all else
+		// is the same in two lists, no request can be the first to leave them in
+		// different states.
+		flat = f.scoped(list, plain, 0)
+	}
+	var effects strings.Builder
+	for _, rule := range flat {
+		effects.WriteString(rule.effects)
 	}
 	// Only now is it known what the Volatile conditions depend on.
+	return f.scoped(list, plain, f.number(effects.String()))
+}
+
+// scoped makes anew, each in its own scope, those of the plain rules that depend on one.
+func (f *flattener) scoped(list List, plain []flatRule, effects int) []flatRule {
 	f.unfolded = 0
-	at, copies := scope{effects: f.number(effects.String())}, map[int]int{}
-	for i, rule := range flat {
-		if rule.volatile {
+	if f.comparing {
+		f.traffic = &traffic{steps: stepsPerTraffic}
+	}
+	flat := slices.Clone(plain)
+	at, copies := scope{effects: effects}, map[int]int{}
+	for i, rule := range plain {
+		if rule.volatile || rule.fed {
 			at.rule = f.number(rule.spell())
 			at.copy = copies[at.rule]
 			copies[at.rule]++
 			flat[i] = f.item(list.Rules[i], at)
+		} else {
+			for _, c := range rule.clauses {
+				f.traffic.lose(c.when)
+			}
 		}
 		if rule.effects != "" {
 			at.effectsAbove++
@@ -107,6 +136,11 @@ func (f *flattener) unfold(rules []Rule, reach *formula, top bool) {
 			return
 		}
 		f.scope.part++
+		f.scope.fed = 0
+		if len(rule.Feeds) > 0 {
+			f.rule.fed = true
+			f.scope.fed = f.feeding(rule.Feeds, reach)
+		}
 		whens := make([]*formula, len(rule.Cases))
 		for i, c := range rule.Cases {
 			whens[i] = f.compile(c.When)
@@ -115,7 +149,7 @@ func (f *flattener) unfold(rules []Rule, reach *formula, top bool) {
 			f.rule.matches = f.or(whens...)
 		}
 		if rule.Effect != "" {
-			f.rule.effects += fmt.Sprintf("%d %q", f.and(reach, f.or(whens...)).id, rule.Effect)
+			f.rule.effects += fmt.Sprintf("%d %d %q", f.and(reach, f.or(whens...)).id, f.scope.fed, rule.Effect)
 		}
 		for i, c := range rule.Cases {
 			reach = f.follow(c, whens[i], reach, top)
@@ -147,4 +181,5 @@ func (f *flattener) follow(c Case, when, reach *formula, top bool) *formula {
 
 func (f *flattener) add(when *formula, verdict Verdict) {
 	f.rule.clauses = append(f.rule.clauses, clause{when: when, verdict: verdict})
+	f.traffic.lose(when)
 }

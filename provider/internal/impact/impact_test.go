@@ -82,6 +82,56 @@ func TestAChangedEffectMayChangeWhatReadsIt(t *testing.T) {
 	}
 }
 
+func TestStateDependsOnWhatFeedsIt(t *testing.T) {
+	port := func(n uint64) Cond { return And(Equals(Protocol, TCP), Equals(DstPort, n)) }
+	limit := func(when Cond, verdict Verdict) Rule {
+		rule := Decides(And(when, Volatile("limit")), verdict)
+		rule.Feeds = []Cond{when}
+		return rule
+	}
+	lab := from("10.0.9.0/24")
+	knock := Rule{Cases: []Case{{When: port(7), Flow: Continue}}, Effect: "add", Feeds: []Cond{port(7)}}
+	known, other := Decides(And(port(22), Volatile("known")), accept), Decides(port(80), drop)
+	noKnock, noLab := Decides(port(7), drop), Decides(And(lab, port(7)), drop)
+	// Neither list lets the lab in, so only the limit can tell them apart.
+	shared := limit(port(7), drop)
+	rest := Decides(And(Not(lab), port(7)), accept)
+	for name, c := range map[string]struct {
+		before, after List
+		opens         bool
+	}{
+		"a drop above an effect goes":     {dropping(noKnock, knock, known), dropping(knock, known), true},
+		"it moves below the effect":       {dropping(noKnock, knock, known), dropping(knock, noKnock, known), true},
+		"the reader is above the effect":  {dropping(known, noKnock, knock), dropping(known, knock), true},
+		"a drop above a limit comes":      {dropping(shared, rest), dropping(noLab, shared, rest), true},
+		"a limit above an effect changes": {dropping(limit(lab, drop), knock, known), dropping(limit(port(7), drop), knock, known), true},
+		"another port above an effect":    {dropping(other, knock, known), dropping(knock, known), false},
+		"another port above a limit":      {dropping(other, shared, rest), dropping(shared, rest), false},
+		"a drop below an effect":          {dropping(knock, noKnock, known), dropping(knock, known), false},
+		"drops above swap":                {dropping(noLab, noKnock, knock, known), dropping(noKnock, noLab, knock, known), false},
+	} {
+		changes := Packets(nil).Compare(c.before, c.after)
+		assert.Equal(t, c.opens, len(changes) > 0, name)
+		assert.Equal(t, c.opens, slices.ContainsFunc(changes, Change.Opens), name)
+		for _, change := range changes {
+			assert.Equal(t, Possible, change.Certainty, name)
+		}
+	}
+}
+
+func TestPastTheBudgetEveryRuleAboveStateCounts(t *testing.T) {
+	var rules []Rule
+	for n := range uint64(2500) {
+		to := And(Equals(Protocol, TCP), Equals(DstPort, n))
+		rules = append(rules, Rule{Cases: []Case{{When: to, Flow: Continue}}, Effect: "add", Feeds: []Cond{to}}, Decides(to, drop))
+	}
+	last := Equals(DstPort, 9000)
+	tail := []Rule{{Cases: []Case{{When: last, Flow: Continue}}, Effect: "add", Feeds: []Cond{last}}, Decides(And(Equals(DstPort, 9001), Volatile("known")), accept)}
+	before := dropping(slices.Concat(rules, []Rule{Decides(last, drop)}, tail)...)
+	assert.Empty(t, Packets(nil).Compare(before, before))
+	assert.NotEmpty(t, Packets(nil).Compare(before, dropping(slices.Concat(rules, tail)...)))
+}
+
 // pigeonholes returns rules that drop every way to seat n+1 pigeons in n holes, which
 // is all requests. No search that cuts boxes can show that in few steps.
 func pigeonholes(n int) (*Requests, []Rule) {
@@ -157,7 +207,7 @@ func TestParseNamesTheFieldAndTheWayOut(t *testing.T) {
 	} {
 		_, faults := Packets(nil).Parse(request)
 		require.Len(t, faults, 1, want)
-		assert.ErrorContains(t, faults[0], want)
+		require.ErrorContains(t, faults[0], want)
 	}
 	for _, request := range []map[string]any{{"src": "10.0.0.1", "dst": "::1"}, {"protocol": "icmp", "dstPort": 22.0}} {
 		when, faults := Packets(nil).Parse(request)

@@ -82,6 +82,12 @@ type Rule struct {
 	// Effect spells what the rule changes that a Volatile condition further down
 	// may read, such as a mark. It is "" if there is nothing.
 	Effect string
+	// Feeds holds, for each part of the rule that remembers requests, as a rate limit
+	// does, the condition under which a request that reaches the rule gets to that
+	// part. Where those requests may differ between two lists, so may the rule's
+	// Volatile conditions and its Effect, for any request. State that other rules
+	// read needs an Effect too.
+	Feeds []Cond
 }
 
 // Decides returns the usual rule, which gives one verdict to all that it matches.

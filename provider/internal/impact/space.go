@@ -57,7 +57,7 @@ func newSpace(requests *Requests, lists []List, more ...Cond) (*space, [][]flatR
 		rules = append(rules, list.Rules...)
 	}
 	s := &space{compiler: newCompiler(requests, rules, more), ids: map[clause]int{}}
-	f := flattener{compiler: s.compiler, numbers: map[string]int{}}
+	f := flattener{compiler: s.compiler, numbers: map[string]int{}, comparing: len(lists) > 1}
 	flat := make([][]flatRule, len(lists))
 	for i, list := range lists {
 		flat[i] = f.list(list)

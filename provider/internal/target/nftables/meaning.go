@@ -2,6 +2,7 @@ package nftables
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -43,6 +44,8 @@ type meaning struct {
 	// chains and sets keep what many rules share, so that it is read once.
 	chains map[string][]impact.Rule
 	sets   map[string]test
+	// counting keeps the answers of countsLookups, since a set may be large.
+	counting map[string]bool
 	// updated names the sets that rules write to. It is filled on first use.
 	updated map[string]bool
 }
@@ -54,7 +57,10 @@ func newMeaning(sp *speller) *meaning {
 
 // enteredAt returns the meaning of the table for packets that enter at a chain.
 func (m *meaning) enteredAt(c *chainInfo) *meaning {
-	return &meaning{family: m.family, table: m.table, speller: m.speller, chain: c, chains: map[string][]impact.Rule{}, sets: map[string]test{}}
+	return &meaning{
+		family: m.family, table: m.table, speller: m.speller, chain: c,
+		chains: map[string][]impact.Rule{}, sets: map[string]test{}, counting: map[string]bool{},
+	}
 }
 
 // Fallback is the chain's policy. A chain without one leaves the packet to its caller.
@@ -83,7 +89,7 @@ func (m *meaning) Rule(v value.Object) impact.Rule {
 // notUnderstood is a rule that may do anything to any packet.
 func notUnderstood(spelling string) impact.Rule {
 	rule := impact.Decides(impact.Volatile(spelling), impact.Verdict{Detail: spelling})
-	rule.Effect = spelling
+	rule.Effect, rule.Feeds = spelling, []impact.Cond{impact.Always()}
 	return rule
 }
 
@@ -97,10 +103,21 @@ func (m *meaning) rulesOf(chain string) []impact.Rule {
 		rules := make([]impact.Rule, len(c.rules))
 		for i, r := range c.rules {
 			rules[i] = m.read(r)
+			if hasTellingState(rules[i]) {
+				// All jumps to the chain share that state, so each changes it for the others.
+				rules[i].Effect += fmt.Sprintf(" state of rule %d in chain %q", i, chain)
+			}
 		}
 		m.chains[chain] = rules
 	}
 	return m.chains[chain]
+}
+
+// hasTellingState reports whether a rule has state that may bear on a verdict, as a
+// limit on logging does not.
+func hasTellingState(r impact.Rule) bool {
+	decides := func(c impact.Case) bool { return c.Flow != impact.Continue || len(c.Chain) > 0 }
+	return len(r.Feeds) > 0 && (r.Effect != "" || slices.ContainsFunc(r.Cases, decides))
 }
 
 // single takes apart one of nft's objects, which have one field: their kind.
@@ -130,6 +147,8 @@ type reader struct {
 	rule   impact.Rule
 	// passed holds the conditions under which a packet gets this far.
 	passed []impact.Cond
+	// before holds the statements so far, but for those that only watch.
+	before []any
 }
 
 func (m *meaning) read(r *rule) impact.Rule {
@@ -158,15 +177,68 @@ func (rd *reader) end(c impact.Case) {
 // changes notes that the rule changes something that rules below it may read.
 func (rd *reader) changes() { rd.rule.Effect = string(withoutCounts(rd.source.Statements)) }
 
+// remembers notes that the packets that get this far change what later ones meet.
+func (rd *reader) remembers() {
+	rd.rule.Feeds = append(rd.rule.Feeds, impact.And(slices.Clone(rd.passed)...))
+}
+
+// innerState notes the state that an expression has rather than its statement: the
+// count of numgen, and limits or the like on the elements of a set.
+func (rd *reader) innerState(expression any) {
+	if name, named := setName(expression); named {
+		if set := rd.table.sets[name]; set != nil && rd.countsLookups(name, set) {
+			rd.remembers()
+			rd.changes()
+		}
+	}
+	switch v := expression.(type) {
+	case []any:
+		for _, part := range v {
+			rd.innerState(part)
+		}
+	case value.Object:
+		if field(v["numgen"], "mode") == "inc" || hasLimit(v) {
+			rd.remembers()
+		}
+		for _, name := range value.Keys(v) {
+			rd.innerState(v[name])
+		}
+	}
+}
+
+// countsLookups reports whether looking a packet up in a set may change the set.
+func (m *meaning) countsLookups(name string, set *namedSet) bool {
+	counts, read := m.counting[name]
+	if !read {
+		counts = slices.ContainsFunc(decode(set.Statements), isNoCounter) || slices.ContainsFunc(decode(set.Elements), hasLimit)
+		m.counting[name] = counts
+	}
+	return counts
+}
+
+// hasLimit reports whether an element of a set has state that a lookup changes.
+func hasLimit(element any) bool {
+	if pair, _ := element.([]any); len(pair) == 2 {
+		element = pair[0]
+	}
+	body := field(element, "elem")
+	return field(body, "limit") != nil || field(body, "quota") != nil || field(body, "ct count") != nil
+}
+
 func (rd *reader) statement(statement any) {
 	kind, body := single(statement)
+	if kind == "counter" || kind == "log" || kind == "last" {
+		return
+	}
+	rd.innerState(body)
 	switch kind {
-	case "counter", "log", "last":
 	case "match":
 		rd.require(rd.match(body))
 	case "limit", "quota", "ct count", "set", "map", "meter":
 		// Each has state, and may stop the rule. State that has a name is shared with other rules.
-		rd.require(impact.Volatile(spell(statement)))
+		// What it counts depends on the statements before it, which users are not shown.
+		rd.remembers()
+		rd.require(impact.Volatile(spell(statement) + "\n" + value.Canonical(rd.before)))
 		if _, named := body.(string); named || kind == "set" || kind == "map" || kind == "meter" {
 			rd.changes()
 		}
@@ -184,6 +256,7 @@ func (rd *reader) statement(statement any) {
 	default:
 		rd.end(rd.verdict(statement))
 	}
+	rd.before = append(rd.before, statement)
 }
 
 // verdict reads a statement that ends a rule. Whatever it does not know counts as
@@ -230,6 +303,10 @@ func (rd *reader) lookUp(statement any) {
 
 func (rd *reader) mangle(statement, body any) {
 	rd.changes()
+	if field(field(body, "key"), "ct") != nil {
+		// A connection keeps the value for its later packets.
+		rd.remembers()
+	}
 	if !changeable(field(body, "key")) {
 		// The rules below would see another packet than the request describes.
 		rd.end(rd.verdict(statement))
@@ -240,6 +317,11 @@ func (rd *reader) mangle(statement, body any) {
 	}
 }
 
+// forgetfulMatches are common matches of iptables that remember no packet.
+var forgetfulMatches = []string{
+	"addrtype", "conntrack", "icmp", "icmp6", "iprange", "mark", "multiport", "owner", "physdev", "pkttype", "state", "tcp", "udp",
+}
+
 // extension reads a match or a target of iptables, of which nft gives only the name.
 func (rd *reader) extension(body any) {
 	name := value.Text(field(body, "name"))
@@ -247,11 +329,15 @@ func (rd *reader) extension(body any) {
 	switch {
 	case name == "comment" || name == "LOG" || name == "NFLOG":
 	case field(body, "type") == "match":
+		if !slices.Contains(forgetfulMatches, name) {
+			rd.remembers()
+		}
 		rd.require(impact.Volatile(spelling))
 		rd.rule.Effect = spelling
 	case name == "REJECT":
 		rd.end(impact.Case{Verdict: impact.Verdict{Word: "reject", Access: impact.Deny, Detail: spelling}})
 	default:
+		rd.remembers()
 		rd.rule.Effect = spelling
 		rd.end(impact.Case{Verdict: impact.Verdict{Detail: spelling}})
 	}

@@ -3,8 +3,10 @@ package nftables
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
@@ -59,5 +61,71 @@ func TestARuleAboutOtherBytesIsNotDead(t *testing.T) {
 			list.Rules = append(list.Rules, on.Rules.Rule(item.Value))
 		}
 		require.Empty(t, requests(family).Dead(list), family)
+	}
+}
+
+func TestStateMakesAnImpactPossible(t *testing.T) {
+	to := func(port int) string {
+		return fmt.Sprintf(`{"match": {"op": "==", "left": {"payload": {"protocol": "tcp", "field": "dport"}}, "right": %d}}, `, port)
+	}
+	const (
+		source   = `{"payload": {"protocol": "ip", "field": "saddr"}}`
+		drop     = `{"drop": null}`
+		limit    = `{"limit": {"rate": 5, "per": "minute"}}, `
+		quota    = `{"quota": {"val": 1, "val_unit": "mbytes"}}, `
+		count    = `{"ct count": {"val": 2}}, `
+		add      = `{"set": {"op": "add", "elem": ` + source + `, "set": "@knock"}}`
+		known    = `{"match": {"op": "==", "left": ` + source + `, "right": "@knock"}}, ` + toPort22 + accept
+		metered  = `{"match": {"op": "==", "left": ` + source + `, "right": "@metered"}}, `
+		everyTwo = `{"match": {"op": "==", "left": {"numgen": {"mode": "inc", "mod": 2, "offset": 0}}, "right": 0}}, `
+		mark     = `{"mangle": {"key": {"meta": {"key": "mark"}}, "value": 1}}`
+		ctMark   = `{"mangle": {"key": {"ct": {"key": "mark"}}, "value": 1}}`
+		marked   = `{"match": {"op": "==", "left": {"meta": {"key": "mark"}}, "right": 1}}, ` + toPort22 + accept
+		flood    = `{"jump": {"target": "flood"}}`
+		logged   = `{"jump": {"target": "logged"}}`
+	)
+	type rules = []string
+	for name, c := range map[string]struct {
+		before, after rules
+		opens         bool
+	}{
+		"a drop above a knock goes":         {rules{to(7) + drop, to(7) + add, known}, rules{to(7) + add, known}, true},
+		"it moves below the knock":          {rules{to(7) + drop, to(7) + add, known}, rules{to(7) + add, to(7) + drop, known}, true},
+		"a limit moves in its rule":         {rules{limit + toPort22 + accept}, rules{toPort22 + limit + accept}, true},
+		"a quota moves in its rule":         {rules{quota + toPort22 + accept}, rules{toPort22 + quota + accept}, true},
+		"a count moves in its rule":         {rules{count + toPort22 + accept}, rules{toPort22 + count + accept}, true},
+		"numgen moves in its rule":          {rules{everyTwo + toPort22 + accept}, rules{toPort22 + everyTwo + accept}, true},
+		"a limit counts another port":       {rules{limit + toPort22 + accept}, rules{to(7) + drop, limit + toPort22 + accept}, true},
+		"a second jump shares a limit":      {rules{toPort22 + flood, to(7) + flood, toPort22 + accept}, rules{toPort22 + flood, toPort22 + accept}, true},
+		"a second lookup shares a limit":    {rules{toPort22 + metered + accept, to(7) + metered + drop}, rules{toPort22 + metered + accept}, true},
+		"a drop above a connection's mark":  {rules{to(7) + drop, ctMark, marked}, rules{ctMark, marked}, true},
+		"a drop above a packet's mark":      {rules{to(7) + drop, mark, marked}, rules{mark, marked}, false},
+		"another port above a knock":        {rules{to(8) + drop, to(7) + add, known}, rules{to(7) + add, known}, false},
+		"another port above a limit":        {rules{to(7) + drop, toPort22 + limit + accept}, rules{toPort22 + limit + accept}, false},
+		"a drop below a limit":              {rules{limit + toPort22 + accept, to(7) + drop}, rules{limit + toPort22 + accept}, false},
+		"a counter comes before a limit":    {rules{toPort22 + limit + accept}, rules{toPort22 + `{"counter": null}, ` + limit + accept}, false},
+		"a jump to a limit on logging goes": {rules{to(7) + logged, toPort22 + limit + accept}, rules{toPort22 + limit + accept}, false},
+	} {
+		entries := rules{
+			chainEntry, `{"chain": {"name": "flood"}}`, `{"chain": {"name": "logged"}}`,
+			`{"set": {"name": "metered", "type": "ipv4_addr", "elem": [{"elem": {"val": "10.0.0.1", "limit": {"rate": 1}}}]}}`,
+			`{"rule": {"chain": "flood", "handle": 100, "expr": [` + limit + drop + `]}}`,
+			`{"rule": {"chain": "logged", "handle": 101, "expr": [` + limit + `{"log": null}]}}`,
+		}
+		for i, list := range slices.Concat(c.before, c.after) {
+			entries = append(entries, fmt.Sprintf(`{"rule": {"chain": "c", "handle": %d, "expr": [%s]}}`, i+2, list))
+		}
+		m := newMeaning(newSpeller(nft{}, Spec{Family: "inet", Table: "t", Chain: "c"}, tableOf(t, entries...), target.Query{}, nil))
+		var read []impact.Rule
+		for _, r := range m.chain.rules {
+			read = append(read, m.read(r))
+		}
+		changes := requests("inet").Compare(
+			impact.List{Rules: read[:len(c.before)], Fallback: m.Fallback()}, impact.List{Rules: read[len(c.before):], Fallback: m.Fallback()})
+		assert.Equal(t, c.opens, len(changes) > 0, name)
+		assert.Equal(t, c.opens, slices.ContainsFunc(changes, impact.Change.Opens), name)
+		for _, change := range changes {
+			assert.Equal(t, impact.Possible, change.Certainty, name)
+		}
 	}
 }
