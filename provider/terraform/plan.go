@@ -56,7 +56,8 @@ func (r collectionResource) planCreate(ctx context.Context, req resource.ModifyP
 	}
 	if next.Token != "" {
 		// This is the second plan of a replacement. The first has claimed and previewed the list.
-		setPlanned(resp, r.load(inputs, "", next.Token), next.ForeignDeletes)
+		// Its reverts stay unknown, since with create_before_destroy the apply has no records to find them by.
+		setPlanned(resp, r.load(inputs, "", next.Token), next.ForeignDeletes, nil)
 		return next, nil
 	}
 	l, former := r.newcomer(inputs)
@@ -109,7 +110,7 @@ func (r collectionResource) preview(ctx context.Context, l list, former *stored,
 	if !r.ready {
 		said.Info("the plan is not known yet, since the provider's settings are not")
 		said.show(&resp.Diagnostics, l.subject())
-		setPlanned(resp, l, nil)
+		setPlanned(resp, l, nil, nil)
 		return nil, nil
 	}
 	state, _ := l.succeed(former)
@@ -120,14 +121,18 @@ func (r collectionResource) preview(ctx context.Context, l list, former *stored,
 	foreignDeletes = l.ForeignDeletes(plan)
 	said.show(&resp.Diagnostics, l.subject())
 	r.roster.shown(l, said.warnings)
-	setPlanned(resp, l, foreignDeletes)
+	setPlanned(resp, l, foreignDeletes, l.Reverts(plan))
 	return foreignDeletes, l.own(err)
 }
 
 // setPlanned sets the computed attributes of a resource that will be applied. The CLI
-// refuses to apply it if the second plan gives other foreign deletes than the first.
-func setPlanned(resp *resource.ModifyPlanResponse, l list, foreignDeletes []string) {
-	planned := object{shape.ID: unknown{}, shape.Entries: unknown{}, shape.Drift: []any{}, shape.ForeignDeletes: unknown{}}
+// refuses to apply it if the second plan gives other foreign deletes or reverts than the first.
+// Either is nil if it is not known.
+func setPlanned(resp *resource.ModifyPlanResponse, l list, foreignDeletes, reverts []string) {
+	planned := object{shape.ID: unknown{}, shape.Entries: unknown{}, shape.Drift: []any{}, shape.ForeignDeletes: unknown{}, shape.Reverts: unknown{}}
+	if reverts != nil {
+		planned[shape.Reverts] = texts(reverts)
+	}
 	if l.ID() != "" {
 		planned[shape.ID] = l.ID()
 	}

@@ -140,7 +140,7 @@ func (r collectionResource) ImportState(ctx context.Context, req resource.Import
 		resp.Diagnostics.AddError(cannot, err.Error())
 		return
 	}
-	attributes := object{shape.ForeignDeletes: []any{}}
+	attributes := object{shape.ForeignDeletes: []any{}, shape.Reverts: []any{}}
 	for _, name := range inputs.Names() {
 		attributes[shape.Snake(name)] = inputs.Field(name).Value
 	}

@@ -77,13 +77,8 @@ func (r collectionResource) Update(ctx context.Context, req resource.UpdateReque
 func (r collectionResource) apply(ctx context.Context, l list, former *stored, plan tftypes.Value, diagnostics *diag.Diagnostics) (collection.Outcome, error) {
 	said, shown := &messages{logs: ctx}, r.roster.begin(l)
 	defer func() { said.without(shown).show(diagnostics, "the apply of "+l.subject()) }()
-	if hashes, isKnown := plain(attributeOf(plan, shape.ForeignDeletes)).([]any); isKnown {
-		held := make([]string, len(hashes))
-		for i, hash := range hashes {
-			held[i], _ = hash.(string)
-		}
-		l.Hold(held)
-	}
+	l.Hold(plannedTexts(plan, shape.ForeignDeletes))
+	l.HoldReverts(plannedTexts(plan, shape.Reverts))
 	state, moves := l.succeed(former)
 	outcome, err := l.Apply(ctx, state, said)
 	if err != nil || !moves {
@@ -91,6 +86,19 @@ func (r collectionResource) apply(ctx context.Context, l list, former *stored, p
 	}
 	outcome.Changed = true
 	return outcome, former.Destroy(ctx, former.state, said)
+}
+
+// plannedTexts returns a computed list of a plan, or nil if it is not known.
+func plannedTexts(plan tftypes.Value, name string) []string {
+	elements, isKnown := plain(attributeOf(plan, name)).([]any)
+	if !isKnown {
+		return nil
+	}
+	all := make([]string, len(elements))
+	for i, element := range elements {
+		all[i], _ = element.(string)
+	}
+	return all
 }
 
 // unsaved tells of writes of which the state will know nothing.
@@ -105,8 +113,10 @@ func unsaved(err error, outcome collection.Outcome) error {
 
 // applied is the state after an apply.
 func applied(plan tftypes.Value, id string, outcome collection.Outcome) tftypes.Value {
-	if !attributeOf(plan, shape.ForeignDeletes).IsKnown() {
-		plan = withAttributes(plan, shape.Get().Collection, object{shape.ForeignDeletes: []any{}})
+	for _, name := range []string{shape.ForeignDeletes, shape.Reverts} {
+		if !attributeOf(plan, name).IsKnown() {
+			plan = withAttributes(plan, shape.Get().Collection, object{name: []any{}})
+		}
 	}
 	return withOutcome(plan, id, outcome)
 }

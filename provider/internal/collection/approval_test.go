@@ -118,3 +118,27 @@ func TestApprovalTellsApartOwnedItemsThatGoByPlace(t *testing.T) {
 	require.NoError(t, m.apply(items(one)))
 	m.holds("hunter1\n")
 }
+
+func TestAnUpdateIsHeldToTheRevertsOfItsPreview(t *testing.T) {
+	const inputs = `"items": [{"value": {"line": "hunter1"}}, {"value": {"line": "hunter2"}}]`
+	m := newMaskedList(t, "")
+	made, err := m.load(nil, inputs).Apply(t.Context(), m.state, &targettest.Said{})
+	require.NoError(t, err)
+
+	m.write("hunter1\n")
+	list := m.load(nil, inputs)
+	plan, err := list.Preview(t.Context(), made.State, &targettest.Said{})
+	require.NoError(t, err)
+	require.Equal(t, []string{`delete of "items[1]"`}, list.Reverts(plan))
+	list.HoldReverts(list.Reverts(plan))
+
+	m.write("")
+	_, err = list.Apply(t.Context(), made.State, &targettest.Said{})
+	require.ErrorContains(t, err, `delete of "items[0]"`)
+	m.holds("")
+
+	m.write("hunter1\n")
+	_, err = list.Apply(t.Context(), made.State, &targettest.Said{})
+	require.NoError(t, err)
+	m.holds("hunter1\nhunter2\n")
+}

@@ -37,6 +37,8 @@ type Collection struct {
 	left *leftList
 	// held is set by Hold.
 	held []string
+	// heldReverts is set by HoldReverts.
+	heldReverts []string
 	// vouched is kept by holdToApproved.
 	vouched report.Vouched
 }

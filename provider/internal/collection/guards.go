@@ -36,7 +36,7 @@ func (c *Collection) guard(ctx context.Context, p *engine.Plan, first bool) erro
 			return err
 		}
 	}
-	return errors.Join(words.FailOn(), c.failOnLeft(left), c.holdToPreview(p), c.holdToApproved(p, left))
+	return errors.Join(words.FailOn(), c.failOnLeft(left), c.holdToPreview(p), c.holdToReverts(p), c.holdToApproved(p, left))
 }
 
 // holdToFailOn fails a preview for its findings. What a provisional plan may have wrong is only a warning.

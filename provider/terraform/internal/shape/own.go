@@ -16,6 +16,7 @@ const (
 	Entries        = "entries"
 	Drift          = "drift"
 	ForeignDeletes = "foreign_deletes"
+	Reverts        = "reverts"
 	// JSONSuffix ends the name of a text that may be given in place of a list of objects.
 	JSONSuffix = "_json"
 )
@@ -49,6 +50,8 @@ func (m Model) addOwnFields() {
 		Field{Name: Drift, Type: texts, Computed: true, Description: "What the last refresh found that an apply would mend. It is empty when the list is as declared."},
 		Field{Name: ForeignDeletes, Type: texts, Computed: true, Description: "A hash of each foreign item that the latest plan deletes. " +
 			"The apply, also of a saved plan, deletes no other."},
+		Field{Name: Reverts, Type: texts, Computed: true, Description: "Each change by hand that the latest plan undoes. " +
+			"An update in place, also from a saved plan, stops if it finds another."},
 	)
 }
 
