@@ -131,11 +131,10 @@ func TestKill9(t *testing.T) {
 				}
 				return errors.Join(err, cli.Signal(syscall.SIGKILL))
 			})
-			r.Run("cancel", "--yes")
 			r.server.Before(nil)
 			require.Less(t, len(r.server.Rows()), 100)
 
-			require.Contains(t, r.Up(), `adopt "R0"`)
+			require.Contains(t, r.Shell(clitest.Commands(t, "docs/failures.md", "pulumi cancel")), `adopt "R0"`)
 			r.holds("f " + series("R", 100))
 			r.Settled()
 			r.Destroy()

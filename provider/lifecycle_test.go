@@ -58,8 +58,11 @@ func TestEditInPlace(t *testing.T) {
 	require.Equal(t, want, s.Read("app.json")) //nolint:testifylint // the bytes matter
 
 	s.Write("app.json", strings.Replace(want, "443", "8443", 1))
-	require.Contains(t, s.Drifted(), "8443")
-	s.Up("--refresh")
+	find, mend, _ := strings.Cut(clitest.Commands(t, "docs/previews.md", "--expect-no-changes"), "\n")
+	out, err := s.Script(find).CombinedOutput()
+	require.Error(t, err)
+	require.Regexp(t, "(?s)8443.*no changes were expected", string(out))
+	s.Shell(mend)
 	require.Equal(t, want, s.Read("app.json")) //nolint:testifylint // likewise
 }
 

@@ -50,6 +50,34 @@ func TestCLIImportOfABlockOverSSH(t *testing.T) {
 	require.NotContains(t, s.Export(), strings.Split(server.UserKey.Text, "\n")[2], "the key is a secret")
 }
 
+func TestCLIImportsOfTheManual(t *testing.T) {
+	t.Parallel()
+	server := hosttest.Start(t)
+	require.NoError(t, os.WriteFile(filepath.Join(server.Home, "hosts"), []byte("f\n# BEGIN lab\nA\nB\n# END lab\n"), 0o600))
+	for page, c := range map[string]struct{ placeholders, resources []string }{
+		"file.md":      {[]string{"/etc/", "", "deploy@web1:2222", "tester@" + server.Address.String()}, []string{"rules", "routes", "ingress", "lab"}},
+		"json-yaml.md": {nil, []string{"routes", "hosts"}},
+		"pg-hba.md":    {[]string{"/etc/postgresql/15/main/", ""}, []string{"rules"}},
+	} {
+		t.Run(page, func(t *testing.T) {
+			t.Parallel()
+			s := clitest.New(t)
+			s.Config(map[string]string{"ordered:sshPrivateKey": server.UserKey.Text, "ordered:sshKnownHosts": server.Config().KnownHosts})
+			// Each list that an ID means has two items.
+			s.Write("rules.txt", "A\nB\n")
+			s.Write("app.json", `{"routes": [{"name": "A"}, {"name": "B"}]}`)
+			s.Write("config.yml", "ingress:\n- service: A\n- service: B\n")
+			s.Write("all.yaml", "spec: {hosts: [f]}\n---\nspec: {hosts: [A, B]}\n")
+			s.Write("pg_hba.conf", "# TYPE\nlocal A all peer\nlocal B all peer\n")
+			s.Paste(clitest.Commands(t, "docs/targets/"+page, "pulumi import", c.placeholders...))
+			for _, name := range c.resources {
+				require.Len(t, s.Entries(name), 2, name)
+			}
+			s.Preview("--expect-no-changes")
+		})
+	}
+}
+
 // A run that is killed saves no state, so only the flag beside the file can tell the next one.
 func TestCLIFinishesTheReloadOfAKilledRun(t *testing.T) {
 	t.Parallel()

@@ -117,11 +117,12 @@ func TestRealServerSSHDReloadsItsOwnConfig(t *testing.T) {
 	reloads := func() int { return strings.Count(server.AsRoot("cat log"), "\n") }
 
 	declare("DenyUsers guest")
-	s.Config(map[string]string{"ordered:sshPrivateKey": login.UserKey.Text, "ordered:sshKnownHosts": login.KnownHosts(hosttest.NewKey(t))})
+	s.Config(map[string]string{"ordered:sshPrivateKey": hosttest.NewKey(t).Text, "ordered:sshKnownHosts": login.KnownHosts(hosttest.NewKey(t))})
 	require.Contains(t, s.UpFails(), "is not the one in sshKnownHosts")
 	require.Equal(t, original, server.AsRoot(show))
 
-	s.Config(map[string]string{"ordered:sshKnownHosts": login.Config().KnownHosts})
+	s.Write("deploy_key", login.UserKey.Text)
+	s.Shell(clitest.Commands(t, "docs/targets/file.md", "ssh-keyscan", "web1.example.com", fmt.Sprintf("-p %d %s", login.Address.Port, login.Address.IP)))
 	guestMayLogIn(true)
 	s.Up()
 	require.Equal(t, withBlock("DenyUsers guest"), server.AsRoot(show))

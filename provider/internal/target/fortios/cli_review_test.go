@@ -141,7 +141,7 @@ func TestCLIFailOnKeepsARuleThatWasDisabledByHand(t *testing.T) {
 func TestCLIImportMakesKeysFromIDs(t *testing.T) {
 	r := newRig(t, fortiosfake.Options{})
 	r.Add(with(mail, object{"name": nil, "policyid": 17.0}), with(staffWeb, object{"name": nil, "policyid": 4.0}))
-	out := r.Run("import", "ordered:index:Collection", "list", "fortios:root/firewall/policy", "--yes", "--skip-preview")
+	out := r.Shell(clitest.Commands(t, "docs/targets/fortios.md", "pulumi import"))
 	assert.Regexp(t, `(?s)key: item-17\n.*key: item-4\n`, out)
 	assert.Contains(t, out, "unless you set authoritative")
 }

@@ -4,6 +4,7 @@ package nftables_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -18,6 +19,8 @@ import (
 
 type Map = clitest.Map
 
+const page = "docs/targets/nftables.md"
+
 func requireVerdicts(t *testing.T, verdicts map[packet]string) {
 	t.Helper()
 	pr := newProber(t)
@@ -31,19 +34,31 @@ func TestRealServerExample(t *testing.T) {
 	load(t, table)
 	s := clitest.New(t)
 	s.Example("nftables")
-	require.Equal(t, 1, transactions(t, func() { s.Run("up", "--yes") }))
+	save := clitest.Commands(t, page, "nft list ruleset", "/etc/nftables.conf", "nftables.conf", "systemctl enable nftables", "")
+	require.Equal(t, 1, transactions(t, func() { s.Shell(save) }))
 	requireVerdicts(t, map[packet]string{udp("10.0.9.1", 53): "drop", udp("10.0.8.1", 53): "accept"})
 	require.Len(t, listed(t, chain), 7)
 
-	// The rules are kept as the manual says, and loaded as at boot.
-	saved := "flush ruleset\n" + run(t, "", "nft", "list", "ruleset")
-	byHand(t, "%s", saved)
+	// The saved rules are loaded as at boot.
+	require.Equal(t, 1, transactions(t, func() { byHand(t, "%s", s.Read("nftables.conf")) }))
 	s.Settled()
 	byHand(t, "flush ruleset\n%s", table)
 	s.Up("--refresh")
 	require.Len(t, listed(t, chain), 7)
 	s.Destroy()
 	require.Empty(t, listed(t, chain))
+}
+
+func TestRealServerExampleInANetworkOfItsOwn(t *testing.T) {
+	load(t, "")
+	s := clitest.New(t)
+	s.Example("nftables")
+	s.Run("stack", "init", "offline")                                       // with a passphrase, as the key service is out of reach from there
+	s.Setenv("PATH", filepath.Join(clitest.Root(), "bin")+":/usr/bin:/bin") // an ordinary user's has no sbin
+	// The first line starts a shell, into which the others are typed.
+	shell, typed, _ := strings.Cut(clitest.Commands(t, page, "unshare"), "\n")
+	require.Contains(t, s.Shell(shell, "set -e", typed, "nft list ruleset"), `tcp dport 22 accept comment "ssh"`)
+	require.Empty(t, run(t, "", "nft", "list", "ruleset"))
 }
 
 func onChain(where Map, texts ...string) Map {
@@ -101,6 +116,18 @@ func TestRealServerImport(t *testing.T) {
 	}))
 	s.Destroy()
 	require.Equal(t, "udp dport 2 jump {", listed(t, input)[0], "a rule that nft could not write again is only a ref")
+}
+
+func TestRealServerImportsOfTheManual(t *testing.T) {
+	server := hosttest.Start(t)
+	load(t, "table inet filter { chain input { udp dport 1 drop; udp dport 2 drop; }; }")
+	for command := range strings.Lines(clitest.Commands(t, page, "pulumi import", "deploy@gateway.example.com", "tester@"+server.Address.String())) {
+		s := clitest.New(t)
+		s.Config(map[string]string{"ordered:sshKnownHosts": server.Config().KnownHosts, "ordered:sshPrivateKey": server.Config().PrivateKey})
+		s.Paste(command)
+		require.Len(t, s.Entries("input"), 2)
+		s.Preview("--expect-no-changes")
+	}
 }
 
 func TestRealServerSSHIsNotShutOut(t *testing.T) {

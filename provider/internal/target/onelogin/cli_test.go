@@ -190,7 +190,8 @@ func TestImport(t *testing.T) {
 		with(mapping("Mail"), "actions", []any{value.Object{"action": "set_userprincipalname", "value": []any{"${user.email}"}}}),
 	)
 	before := s.account.Rows()
-	code := s.Import("onelogin:mappings")
+	s.Paste(clitest.Commands(t, "docs/targets/onelogin.md", "pulumi import"))
+	code := s.Read("Pulumi.yaml")
 	for _, noise := range []string{"position", " id:", "match: all", "enabled: true", "[]"} {
 		require.NotContains(t, code, noise)
 	}
@@ -198,7 +199,7 @@ func TestImport(t *testing.T) {
 	s.Up("--expect-no-changes")
 	require.Zero(t, s.account.Take().Writes())
 	require.Equal(t, before, s.account.Rows())
-	require.Len(t, s.Entries("list"), len(before))
+	require.Len(t, s.Entries("mappings"), len(before))
 }
 
 func TestExample(t *testing.T) {

@@ -164,7 +164,7 @@ func TestAListWithCredentialsFromStackConfig(t *testing.T) {
 	program("AB", "")
 	require.Contains(t, s.Fails("preview"), "restHeaders has nothing for "+server.URL)
 
-	s.Run("config", "set", "--secret", "ordered:restHeaders", fmt.Sprintf(`{%q: {"Authorization": "Bearer %s"}}`, server.URL, restfake.Token))
+	s.Shell(clitest.Commands(t, "docs/targets/rest.md", "restHeaders", "https://api.example.com", server.URL, "...", restfake.Token))
 	log := s.Up("--logtostderr", "--logflow", "-v=3")
 	before := server.Rows()
 	require.Equal(t, []string{"A", "B"}, fake.Names(before))

@@ -344,12 +344,13 @@ func TestImport(t *testing.T) {
 				object{"resourceId": wiki, "serviceAccountId": "ci"},
 				object{"resourceId": "a", "groupId": "eng"},
 			)
-			code := s.Import("twingate:" + id)
+			s.Paste(clitest.Commands(t, "docs/targets/twingate.md", "pulumi import", "resource/"+twingatefake.Resource.ID("101"), id))
+			code := s.Read("Pulumi.yaml")
 			require.NotContains(t, code, "MANUAL")
 			require.Equal(t, entries > 1, strings.Contains(code, "approvalMode: AUTOMATIC"), code)
 			s.Settled()
 			require.Zero(t, s.Take().Writes())
-			require.Len(t, s.Entries("list"), entries)
+			require.Len(t, s.Entries("database"), entries)
 		})
 	}
 }
