@@ -39,7 +39,7 @@ func (o *provider) diff(ctx context.Context, req p.DiffRequest) (p.DiffResponse,
 			changes[itemsInput(req.Inputs)] = inputDiff(req, itemsInput(req.Inputs))
 		}
 	}
-	if len(changes) == 0 && will.Displaced(logOf(ctx)) {
+	if len(changes) == 0 && will.Disturbed(logOf(ctx)) {
 		changes[listingKey] = p.PropertyDiff{Kind: p.Update}
 	}
 	return p.DiffResponse{HasChanges: len(changes) > 0, DetailedDiff: changes}, nil

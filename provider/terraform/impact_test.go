@@ -83,6 +83,22 @@ func TestACollectionThatOnlyWatchesShowsNoExampleUnasked(t *testing.T) {
 	})
 }
 
+func TestAnotherCollectionCannotBreakAnExpectation(t *testing.T) {
+	bothCLIs(t, func(t *testing.T, w *workspace) {
+		device := w.office(true)
+		device.Add(blockLab)
+		watch := collection("watch", fortiosTarget, "items = []", labStaysOut)
+		w.declare(watch)
+		w.apply()
+		shop := collection("shop", fortiosTarget, "items = [{ value = "+value.Canonical(web)+" }]", `placement { position = "first" }`)
+		for _, program := range [][]string{{watch, shop}, {strings.Replace(watch, "items", "depends_on = [ordered_collection.shop]\nitems", 1), shop}} {
+			w.declare(program...)
+			require.Contains(t, w.applyFails(), `"lab stays out" would not hold: tcp 10.0.9.1 -> 10.2.0.1:443 gets allow from "web"`)
+			require.Zero(t, device.Take().Writes())
+		}
+	})
+}
+
 func TestEditsOfAcceptsThatCannotMeetRaiseNoWindow(t *testing.T) {
 	bothCLIs(t, func(t *testing.T, w *workspace) {
 		w.office(false)

@@ -85,9 +85,10 @@ func (r collectionResource) planUpdate(ctx context.Context, req resource.ModifyP
 	if err := r.check(l); err != nil {
 		return next, err
 	}
+	l.Exists()
 	drift, _ := plain(attributeOf(req.State.Raw, shape.Drift)).([]any)
 	changed := !req.Plan.Raw.Equal(req.State.Raw) || len(drift) > 0
-	if changed || r.ready && (l.AtOtherEndpoint(old.state) || l.Displaced(said)) {
+	if changed || r.ready && (l.AtOtherEndpoint(old.state) || l.Disturbed(said)) {
 		next.ForeignDeletes, err = r.preview(ctx, l, &old, said, resp)
 	}
 	return next, err

@@ -108,7 +108,7 @@ type Loop struct {
 func New(j Job) *Loop {
 	j.RetryWait = cmp.Or(j.RetryWait, 250*time.Millisecond)
 	l := &Loop{job: j, unlisted: map[string]string{}, activationDue: j.ActivationDue, fewest: math.MaxInt, situation: engine.Situation{Records: j.Records, OtherEndpoint: j.OtherEndpoint}}
-	l.query.Objects = j.Program.NeedsObjects() || j.Approved
+	l.query.Objects = j.Program.NeedsObjects() || j.Approved || j.Others.HaveExpectations()
 	l.situation.Former, l.situation.Unfinished = j.Former, j.Unfinished
 	l.query.Declared, l.situation.Predecessor = j.Program.Values(), j.Predecessor
 	if j.Program.Model.Partitions != nil {

@@ -29,6 +29,7 @@ type Claim struct {
 	Placement     program.Placement
 	AnchorName    string          // for messages; "" if it is hidden
 	Sorter        *program.Sorter // or nil
+	Expect        []program.Expect
 }
 
 // Of returns the claim of a program.
@@ -37,7 +38,7 @@ func Of(owner Owner, p *program.Program) Claim {
 	if p.Placement != nil {
 		c.Placement = *p.Placement
 	}
-	c.Placement.Position, c.AnchorName = p.Position(), p.AnchorName()
+	c.Placement.Position, c.AnchorName, c.Expect = p.Position(), p.AnchorName(), p.Expect
 	return c
 }
 

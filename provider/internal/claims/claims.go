@@ -29,14 +29,15 @@ import (
 type Registry struct {
 	run *runfile.Run
 
-	mu     sync.Mutex
-	lists  map[runfile.Hash]*list // by place
-	latest time.Time              // of the last claim
+	mu       sync.Mutex
+	lists    map[runfile.Hash]*list // by place
+	latest   time.Time              // of the last claim
+	existing map[string]bool        // by owner; see Exists
 }
 
 // NewRegistry returns a Registry without claims, which shares them through a run.
 func NewRegistry(run *runfile.Run) *Registry {
-	return &Registry{run: run, lists: map[runfile.Hash]*list{}}
+	return &Registry{run: run, lists: map[runfile.Hash]*list{}, existing: map[string]bool{}}
 }
 
 // list is one list, or all partitioned ones, whose items are seen from two sides.
@@ -44,7 +45,7 @@ type list struct {
 	claims  map[string]Claim   // by owner
 	demands map[string]*demand // likewise; made again when the names change
 	changes []change
-	writers []Claim // those whose plans have writes
+	writes  []write // the latest plan of each owner, if it has any
 	// names has the name of each id, as of the latest read; nil before the first.
 	names map[string]string
 }

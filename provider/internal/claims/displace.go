@@ -17,6 +17,11 @@ type change struct {
 	old, wanted []index.Item
 }
 
+type write struct {
+	by   Claim
+	plan *engine.Plan
+}
+
 // Plans notes what an owner is about to do. It returns the other owners so far
 // whose order that breaks, as a move of their anchor does.
 func (r *Registry) Plans(owner string, p *engine.Plan) (displaced []string) {
@@ -30,8 +35,10 @@ func (r *Registry) Plans(owner string, p *engine.Plan) (displaced []string) {
 	defer r.mu.Unlock()
 	l := r.list(p.Program.Model)
 	by, claimed := l.claims[owner]
+	r.existing[owner] = true
+	l.writes = slices.DeleteFunc(l.writes, func(w write) bool { return w.by.ID == owner })
 	if claimed && p.Writes() > 0 {
-		l.writers = append(l.writers, by)
+		l.writes = append(l.writes, write{by, p})
 	}
 	if !claimed || slices.Equal(c.old, c.wanted) {
 		return nil
@@ -50,9 +57,9 @@ func (r *Registry) Plans(owner string, p *engine.Plan) (displaced []string) {
 func (r *Registry) WrittenBy(owner string, m *match.Model) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, writer := range r.list(m).writers {
-		if writer.ID != owner {
-			return writer.Label
+	for _, w := range r.list(m).writes {
+		if w.by.ID != owner {
+			return w.by.Label
 		}
 	}
 	return ""

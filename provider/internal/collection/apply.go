@@ -133,7 +133,7 @@ func (c *Collection) run(ctx context.Context, job apply.Job, log Log) (apply.Res
 // review tells each plan of an update before it is carried out, and may refuse it.
 func (c *Collection) review(p *engine.Plan, first bool, log Log) error {
 	if !first {
-		log.Info("after reading the list again, the " + c.provider.policy().Of(p).Plan())
+		log.Info(c.provider.policy().Of(p).PlanAgain())
 		return nil
 	}
 	if err := c.provider.claims.Saw(c.owner.ID, p.Program.Model, p.Live); err != nil {

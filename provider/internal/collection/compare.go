@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
@@ -47,17 +48,17 @@ func SameItems(was, will *Collection) bool {
 	return a != nil && b != nil && program.SameItems(a, b)
 }
 
-// Displaced reports whether another resource of this run moves an item that this one
-// is placed by, so that it needs an update though nothing of it has changed.
-func (c *Collection) Displaced(log Log) bool {
+// Disturbed reports whether another resource of this run moves an item that this one is placed
+// by, or breaks one of its expectations. It then needs an update though nothing of it has changed.
+func (c *Collection) Disturbed(log Log) bool {
 	if c.outline == nil {
 		return false
 	}
 	other := c.provider.claims.DisplacedBy(c.owner.ID, c.outline.Model)
 	if other != "" {
-		c.masked(log).Info(other + " moves an item that this resource is placed by, so its items follow")
+		c.masked(log).Info(report.Follows(other))
 	}
-	return other != ""
+	return other != "" || c.isBreached()
 }
 
 func sameTriggers(a, b Value) bool {

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
-	"slices"
-
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
@@ -58,34 +55,25 @@ func (c *Collection) reviewOwnership(job apply.Job, p *engine.Plan, log Log) err
 	if !p.OtherEndpoint {
 		return nil
 	}
-	// unconfirmed has the writes whose outcome was never learned.
-	var owned, notHere, unconfirmed []index.Record
+	change := report.EndpointChange{Was: job.EndpointName, Now: c.endpointName(p.Snapshot)}
 	for i := range index.Record(len(p.Records)) {
 		r, found := &p.Records[i], p.ItemOfRecord[i] != index.None
 		switch {
 		case r.Owns() && found:
-			owned = append(owned, i)
+			change.Found = append(change.Found, i)
 		case r.Owns():
-			notHere = append(notHere, i)
+			change.Missing = append(change.Missing, i)
 		case !found && r.Hash == "" && !r.Has(state.Lost):
-			unconfirmed = append(unconfirmed, i)
+			change.Unconfirmed = append(change.Unconfirmed, i)
 		}
 	}
-	was := cmp.Or(job.EndpointName, "the former one")
-	moved := fmt.Sprintf("this points to another endpoint than before (%s, and not %s)", cmp.Or(c.endpointName(p.Snapshot), "a secret one"), was)
 	switch {
-	case job.Destroy && len(notHere) > 0:
-		return diag.New(diag.Refused, "%s, and these items are not there as they were made: %s; nothing was deleted. "+
-			"Point it back, or forget the resource with `[[pulumi state delete]]`", moved, words.Records(notHere))
+	case job.Destroy && len(change.Missing) > 0:
+		return words.NotDestroyedThere(change)
 	case job.Destroy:
-		moved += "; every item is there as it was made, so it is taken for the same list"
-		if len(unconfirmed) > 0 {
-			moved += ". These may be left from a failed run: " + words.Records(unconfirmed)
-		}
-		log.Warn(moved)
-	case len(owned)+len(notHere)+len(unconfirmed) > 0:
-		log.Warn(fmt.Sprintf("%s; an item stays owned only if its id and its content both agree. Nothing is deleted at %s, where these may be left: %s",
-			moved, was, words.Records(slices.Concat(notHere, unconfirmed, owned))))
+		log.Warn(words.DestroyedThere(change))
+	case len(change.Found)+len(change.Missing)+len(change.Unconfirmed) > 0:
+		log.Warn(words.LeftBehind(change))
 	}
 	return nil
 }

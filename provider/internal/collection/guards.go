@@ -11,6 +11,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
@@ -36,7 +37,7 @@ func (c *Collection) guard(ctx context.Context, p *engine.Plan, first bool) erro
 			return err
 		}
 	}
-	return errors.Join(words.FailOn(), c.failOnLeft(left), c.holdToPreview(p), c.holdToReverts(p), c.holdToApproved(p, left))
+	return errors.Join(words.FailOn(), c.failOnLeft(left), c.holdToWatchers(p), c.holdToPreview(p), c.holdToReverts(p), c.holdToApproved(p, left))
 }
 
 // holdToFailOn fails a preview for its findings. What a provisional plan may have wrong is only a warning.
@@ -46,7 +47,7 @@ func (c *Collection) holdToFailOn(p, left *engine.Plan, log Log) error {
 	if failure != nil && !p.Exact() {
 		isSure := p.Program.Unidentified == 0 && !p.Snapshot.Provisional && words.FailOn(engine.Adopts, engine.Deletes, engine.Purges) != nil
 		if !isSure {
-			log.Warn(c.show(failure).Error() + "\nthe update decides, since the plan is provisional")
+			log.Warn(report.UnlessProvisional(c.show(failure)))
 			failure = nil
 		}
 	}
@@ -172,7 +173,7 @@ func (c *Collection) previewLeft(ctx context.Context, log Log) *engine.Plan {
 	log = c.left.masked(log)
 	switch text, reviewed := c.provider.policy().Of(left).Leaving(c.left.ID()); {
 	case reviewed:
-		log.Info("acknowledged " + text)
+		log.Info(text)
 	case text != "":
 		log.Warn(text)
 	}

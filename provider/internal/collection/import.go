@@ -54,8 +54,7 @@ func (p *Provider) importList(ctx context.Context, id string, log Log) (Value, O
 		// note could outlast that update, and keep a later destroy from deleting anything.
 		p.claims.Adopt(c.owner, plan)
 	}
-	log.Info(p.policy().Sprintf("the import owns the items that the list has now. One that someone adds later is foreign: " +
-		"it is not drift, and no update removes it, unless you set [[authoritative]]"))
+	log.Info(p.policy().Imported())
 	return c.inputs, c.finished(state.State{Records: ledger.Finished(plan)}, plan), nil
 }
 
@@ -89,7 +88,7 @@ func (p *Provider) declarations(ctx context.Context, t target.Target, live []tar
 			faults = append(faults, errors.New("it is not an object, or holds text that is not UTF-8 or a number past 2^53"))
 		}
 		if len(faults) > 0 {
-			log.Warn(p.policy().Sprintf("item %d of the list cannot be declared, and stays foreign: %v", i+1, faults[0]))
+			log.Warn(p.policy().NotImported(i, faults[0]))
 			continue
 		}
 		name := t.Name(normal)

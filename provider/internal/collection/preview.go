@@ -3,16 +3,13 @@ package collection
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
-	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
-
-const mayBeMade = "; the update fails before any write unless this program makes it first"
 
 // Preview says what Apply would do, from a fresh read. What the same program may be
 // about to make, or has yet to learn, is a warning here and is checked again in the
@@ -40,13 +37,13 @@ func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.P
 		return nil, err
 	}
 	if !c.known {
-		log.Info("the plan is not known yet, since the target or an option is not; if the target turns out to be another list, the items move to it")
+		log.Info(report.TargetNotKnown)
 		return nil, nil
 	}
 	job.Others = c.provider.claims.Others(c.owner.ID, job.Program.Model, job.Records)
 	situation, err := apply.Look(ctx, job)
 	if errors.Is(err, target.ErrNotFound) {
-		log.Warn(c.show(err).Error() + mayBeMade)
+		log.Warn(report.ListMayBeMade(c.show(err)))
 		return nil, nil
 	}
 	if err != nil {
@@ -61,10 +58,8 @@ func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.P
 		return nil, err
 	}
 	words := job.Policy.Of(p)
-	if !job.Program.Known() {
-		log.Warn(provisional(job.Program))
-	} else if situation.Snapshot.Provisional {
-		log.Warn("some values cannot be compared with the list yet, so the plan is provisional")
+	if text := words.Provisional(); text != "" {
+		log.Warn(text)
 	}
 	switch err := words.Problems(); {
 	case err != nil && job.Program.Known() && !situation.Snapshot.Provisional:
@@ -76,8 +71,8 @@ func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.P
 	if err := apply.Rehearse(p); err != nil {
 		return nil, err
 	}
-	for _, missing := range words.Missing() {
-		log.Warn(missing + " is not in the list" + mayBeMade)
+	for _, warning := range words.ItemsMayBeMade() {
+		log.Warn(warning)
 	}
 	c.announce(p, log)
 	return p, nil
@@ -99,15 +94,6 @@ func (c *Collection) announce(p *engine.Plan, log Log) {
 		log.Warn(warning)
 	}
 	for _, other := range c.provider.claims.Plans(c.owner.ID, p) {
-		log.Warn(policy.Sprintf("this moves an item that %s is placed by; unless that one is updated too, it is out of place until `[[pulumi up --refresh]]`. "+
-			"With [[dependsOn]] on this resource, it would follow in the same run", other))
+		log.Warn(policy.Displaces(other))
 	}
-}
-
-func provisional(p *program.Program) string {
-	text := "some values are not known yet, so the plan is provisional and its safety is checked in the update"
-	if p.Unidentified > 0 {
-		text += fmt.Sprintf("; it leaves out %d unknown of the items, and what it deletes may turn out to be one of them", p.Unidentified)
-	}
-	return text
 }

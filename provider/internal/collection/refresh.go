@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/ledger"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/target"
 )
 
@@ -45,13 +46,13 @@ func (c *Collection) Refresh(ctx context.Context, old State, log Log) (Outcome, 
 		trouble = c.show(problems).Error()
 	case p.OtherEndpoint:
 		// Config that is wrong for one run must not cost the ownership of anything.
-		trouble = "the list is at another endpoint than before"
+		trouble = report.AtOtherEndpoint
 	default:
 		next.Records = ledger.Owned(p)
 		next.Found, next.EndpointName = apply.Found(p.Snapshot), c.endpointName(p.Snapshot)
 	}
 	if trouble == "" && (next.ActivationDue || p.Snapshot.ActivationDue) {
-		trouble = "the last writes are not in force yet"
+		trouble = report.NotInForce
 	}
 	trouble = cmp.Or(trouble, job.Policy.Of(p).ShadowDrift())
 	o := c.outcome(next, p, trouble)

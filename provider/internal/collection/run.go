@@ -2,9 +2,7 @@ package collection
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/apply"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/claims"
@@ -12,6 +10,7 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/report"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/state"
 )
@@ -39,8 +38,12 @@ func (c *Collection) claim(p *program.Program) error {
 	return nil
 }
 
+// Exists tells the run that this resource has a state, so that its expectations bind the others.
+func (c *Collection) Exists() { c.provider.claims.Exists(c.owner.ID) }
+
 // Stays tells the run that a resource with this state is in the program, whether or not it changes.
 func (c *Collection) Stays(s State) {
+	c.Exists()
 	opened, err := c.open(s)
 	if err == nil && c.outline != nil { // a damaged state is reported by whatever needs it
 		c.provider.claims.Recall(c.owner.ID, c.outline.Model, opened.Records)
@@ -52,8 +55,7 @@ func (c *Collection) note(e runfile.Event, log Log) {
 	run := c.provider.options.Run
 	run.Add(runfile.Note{Event: e, Owner: runfile.Sum(c.owner.ID)})
 	if err := run.Trouble(); err != nil {
-		log.Warn(fmt.Sprintf("the run file cannot be used: %v. This provider does not see what a preview or another provider has done, "+
-			"so move items between resources, and change a resource's provider, in runs of their own", err))
+		log.Warn(report.NoRunFile(err))
 	}
 }
 
@@ -89,27 +91,11 @@ func (c *Collection) others(job apply.Job) (claims.Others, error) {
 // handOver lets go of the items that a plan leaves to other resources.
 func (c *Collection) handOver(job apply.Job, p *engine.Plan, log Log) error {
 	h := c.provider.claims.Release(c.owner.ID, job.Others, p)
-	labels := func(items []index.Item) string {
-		const most = 20
-		var all []string
-		for _, item := range items[:min(len(items), most)] {
-			all = append(all, job.Policy.Of(p).Label(item))
-		}
-		if len(items) > most {
-			all = append(all, fmt.Sprintf("and %d more", len(items)-most))
-		}
-		return strings.Join(all, ", ")
-	}
 	if len(h.Stranded) > 0 {
-		return diag.New(diag.Stopped, "this resource keeps %s, since the new owner has failed in this run; mend that one, and run the update again", labels(h.Stranded))
+		return job.Policy.Of(p).Stranded(h.Stranded)
 	}
-	if len(h.Adopted) > 0 {
-		log.Warn("not deleted, since another resource has adopted the same: " + labels(h.Adopted) +
-			". If that resource is on another list, remove what is left here by hand")
-	}
-	if len(h.Awaited) > 0 {
-		log.Warn("not deleted, since another resource of the program declares the same: " + labels(h.Awaited) +
-			". If this run stops before that resource, the next update takes over what is left")
+	for _, warning := range job.Policy.Of(p).LeftToOthers(h.Adopted, h.Awaited) {
+		log.Warn(warning)
 	}
 	return nil
 }
@@ -135,7 +121,7 @@ func (c *Collection) failed(job apply.Job, result apply.Result, old State) Outco
 		return Outcome{}
 	}
 	next.Records, next.Unfinished = slices.Concat(next.Records, taken), true
-	o := c.outcome(next, result.Last, "the last update did not finish")
+	o := c.outcome(next, result.Last, report.Unfinished)
 	if isLarge(job.Program, o) {
 		o = c.abridged(next, o)
 	}

@@ -125,7 +125,7 @@ func isLarge(p *program.Program, o Outcome) bool {
 // abridged returns the outcome of a failed run without its items.
 func (c *Collection) abridged(s state.State, whole Outcome) Outcome {
 	s.Records = ledger.Abridge(s.Records, c.outline.Model)
-	o := c.outcome(state.State{}, nil, "the last update did not finish")
+	o := c.outcome(state.State{}, nil, report.Unfinished)
 	o.State.Records, o.State.Secret, o.Abridged = state.Pack(s), whole.State.Secret, true
 	return o
 }

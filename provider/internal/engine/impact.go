@@ -3,11 +3,15 @@ package engine
 import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/impact"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
 )
 
 // Impact holds the requests whose verdict a plan changes, those that open first.
 // It is empty only if no verdict changes, not even possibly.
-type Impact struct{ Changes []VerdictChange }
+type Impact struct {
+	Changes       []VerdictChange
+	before, after impact.List
+}
 
 // VerdictChange says that some requests which Old decided get another verdict from New.
 type VerdictChange struct {
@@ -55,8 +59,8 @@ func (b *builder) findImpact() {
 		return
 	}
 	requests := b.model.Requests
-	b.Impact = &Impact{}
-	for _, c := range requests.Compare(b.meaning.before(), b.meaning.after()) {
+	b.Impact = &Impact{before: b.meaning.before(), after: b.meaning.after()}
+	for _, c := range requests.Compare(b.Impact.before, b.Impact.after) {
 		change := VerdictChange{Old: decider(b.Old, c.Old), New: decider(b.Wanted, c.New), Evidence: c.Evidence}
 		if !requests.WordsOnly {
 			change.Opens, change.Closes = c.Opens(), c.Closes()
@@ -93,4 +97,29 @@ func (b *builder) checkExpectations() {
 			b.Breaches = append(b.Breaches, Breach{i, decider(items, breach.Decider), breach.Evidence})
 		}
 	}
+}
+
+// Breaks returns those of another program's expectations that hold before a plan and not
+// after it. One that is broken already must not keep everyone else from writing.
+func (p *Plan) Breaks(expect []program.Expect) (breaches []Breach) {
+	if p.Impact == nil || len(p.Impact.Changes) == 0 {
+		return nil
+	}
+	requests := p.Program.Model.Requests
+	var expected []impact.Expectation
+	var places []int
+	for i, e := range expect {
+		// The other program may describe the list by other fields, which this plan knows nothing of.
+		when, faults := requests.Parse(e.Request)
+		if len(faults) == 0 {
+			expected, places = append(expected, impact.Expectation{When: when, Verdict: e.Verdict}), append(places, i)
+		}
+	}
+	before := requests.CheckAll(p.Impact.before, expected)
+	for i, breach := range requests.CheckAll(p.Impact.after, expected) {
+		if breach != nil && before[i] == nil {
+			breaches = append(breaches, Breach{places[i], decider(p.Wanted, breach.Decider), breach.Evidence})
+		}
+	}
+	return breaches
 }

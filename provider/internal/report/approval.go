@@ -98,10 +98,10 @@ func (c ChangeEntry) isCoveredBy(approved map[string]FieldChange) bool {
 		switch {
 		case !found:
 			return false
-		case isMasked(f, f.New) || isMasked(seen, seen.New):
+		case isMark(f.New) || isMark(seen.New):
 		case !sameJSON(f.New, seen.New):
 			return false
-		case !c.halfDone && !isMasked(f, f.Old) && !isMasked(seen, seen.Old) && !sameJSON(f.Old, seen.Old):
+		case !c.halfDone && !isMark(f.Old) && !isMark(seen.Old) && !sameJSON(f.Old, seen.Old):
 			return false
 		}
 	}
@@ -111,11 +111,6 @@ func (c ChangeEntry) isCoveredBy(approved map[string]FieldChange) bool {
 		}
 	}
 	return true
-}
-
-func isMasked(f FieldChange, side any) bool {
-	text, _ := side.(string)
-	return f.Masked && (text == secretMark || text == hiddenMark || text == unknownMark)
 }
 
 // sameJSON compares two values as the file would hold them.

@@ -110,7 +110,7 @@ func (d Document) masksNewValues() bool {
 	for _, c := range d.Changes {
 		for _, fields := range []map[string]FieldChange{c.Fields, c.Remade} {
 			for _, f := range fields {
-				if isMasked(f, f.New) {
+				if isMark(f.New) {
 					return true
 				}
 			}

@@ -15,8 +15,19 @@ import (
 // Breaches returns the error for the expectations that do not hold, or nil.
 func (r Report) Breaches() error {
 	var errs []error
+	expect := r.plan.Program.Expect
 	for _, b := range r.plan.Breaches {
-		errs = append(errs, diag.New(diag.Guarded, "%s: %s", r.expectation(b), r.breach(b)))
+		errs = append(errs, diag.New(diag.Guarded, "%s: %s; change the list or the expectation", r.expectation(expect, b), r.breach(expect, b)))
+	}
+	return errors.Join(errs...)
+}
+
+// BreachesOfAnother returns the error for a plan, the writer's, that breaks expectations of the watcher.
+func (r Report) BreachesOfAnother(writer, watcher string, expect []program.Expect, broken []engine.Breach) error {
+	var errs []error
+	for _, b := range broken {
+		errs = append(errs, diag.New(diag.Guarded, "with the change of %s, in %s %s: %s; change the list or the expectation, "+
+			"or if another resource of this run keeps it true, give %[1]s [[dependsOn]] on that one", writer, watcher, r.expectation(expect, b), r.breach(expect, b)))
 	}
 	return errors.Join(errs...)
 }
@@ -24,13 +35,13 @@ func (r Report) Breaches() error {
 // breachNotes says the same for the state, which holds nothing of foreign items.
 func (r Report) breachNotes() (notes []string) {
 	for _, b := range r.plan.Breaches {
-		notes = append(notes, r.policy.Sprintf("%s", r.expectation(b)))
+		notes = append(notes, r.policy.Sprintf("%s", r.expectation(r.plan.Program.Expect, b)))
 	}
 	return notes
 }
 
-func (r Report) expectation(b engine.Breach) diag.Text {
-	e, name := r.plan.Program.Expect[b.Expectation], ""
+func (r Report) expectation(expect []program.Expect, b engine.Breach) diag.Text {
+	e, name := expect[b.Expectation], ""
 	if e.Name != "" && !e.Secret {
 		name = " " + value.Quote(e.Name)
 	}
@@ -43,8 +54,8 @@ func (r Report) expectation(b engine.Breach) diag.Text {
 	return diag.Textf("%s%s %s", diag.Input(program.ExpectPath(b.Expectation)), name, fate)
 }
 
-func (r Report) breach(b engine.Breach) string {
-	e := r.plan.Program.Expect[b.Expectation]
+func (r Report) breach(expect []program.Expect, b engine.Breach) string {
+	e := expect[b.Expectation]
 	text := cmp.Or(r.example(b.Evidence, e.Secret), "a request")
 	if b.Certainty == impact.Certain {
 		text += " gets "
@@ -64,5 +75,5 @@ func (r Report) breach(b engine.Breach) string {
 	if b.Decider.Verdict.Word != "" {
 		text += r.doubt(b.Evidence)
 	}
-	return text + "; change the list or the expectation"
+	return text
 }

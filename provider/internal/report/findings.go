@@ -38,8 +38,11 @@ func (r Report) Leaving(list string) (text string, reviewed bool) {
 	if len(deletes) == 0 {
 		return "", false
 	}
-	return fmt.Sprintf("delete: the target is another list now, so the update deletes %s from %s:%s", count(len(deletes), "item"), list, r.names(deletes)),
-		!slices.ContainsFunc(deletes, func(f engine.Finding) bool { return !f.Acknowledged })
+	text = fmt.Sprintf("delete: the target is another list now, so the update deletes %s from %s:%s", count(len(deletes), "item"), list, r.names(deletes))
+	if slices.ContainsFunc(deletes, func(f engine.Finding) bool { return !f.Acknowledged }) {
+		return text, false
+	}
+	return "acknowledged " + text, true
 }
 
 // ShadowDrift names the shadowed items that failOn makes drift, or is "". The state

@@ -13,8 +13,8 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
-// Records names the items of some records, all on one line.
-func (r Report) Records(records []index.Record) string {
+// records names the items of some records, all on one line.
+func (r Report) records(records []index.Record) string {
 	return strings.Join(shorten(records, r.record, "and %d more"), ", ")
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,6 +19,27 @@ type FieldChange struct {
 	New any `json:"new"`
 	// Masked says that a mark such as "[secret]" stands for one side, or for both.
 	Masked bool `json:"masked,omitempty"`
+}
+
+// mark stands in a FieldChange for a value that cannot be shown. It has a type of its own,
+// so that no text of a user's passes for one.
+type mark string
+
+// UnmarshalJSON finds the marks again, which the file holds as texts.
+func (f *FieldChange) UnmarshalJSON(data []byte) error {
+	type written FieldChange
+	err := json.Unmarshal(data, (*written)(f))
+	for _, side := range []*any{&f.Old, &f.New} {
+		if text, _ := (*side).(string); f.Masked && (text == secretMark || text == hiddenMark) {
+			*side = mark(text)
+		}
+	}
+	return err
+}
+
+func isMark(side any) bool {
+	_, is := side.(mark)
+	return is
 }
 
 // fields returns what an edit or a replacement changes, or all fields of a new item.
@@ -56,22 +78,22 @@ func (r Report) someFields(item index.Item, names []string, old value.Object) ma
 		case p.Program.HideValues:
 			f = f.maskedAs(hiddenMark)
 		case hidesOld:
-			f.Old, f.Masked = secretMark, true
+			f.Old, f.Masked = mark(secretMark), true
 		}
 		if slices.Contains(written.Unknown, name) {
-			f.New, f.Masked = unknownMark, true
+			f.New, f.Masked = mark(unknownMark), true
 		}
 		fields[name] = f
 	}
 	return fields
 }
 
-func (f FieldChange) maskedAs(mark string) FieldChange {
+func (f FieldChange) maskedAs(m mark) FieldChange {
 	if f.Old != nil {
-		f.Old = mark
+		f.Old = m
 	}
 	if f.New != nil {
-		f.New = mark
+		f.New = m
 	}
 	f.Masked = true
 	return f
@@ -134,6 +156,9 @@ func (r Report) createdLines(item index.Item) []string {
 	v := value.Object{}
 	for name, f := range r.fields(item) {
 		v[name] = f.New
+		if m, masked := f.New.(mark); masked {
+			v[name] = string(m)
+		}
 	}
 	text, label := value.Canonical(v), r.Label(item)
 	saidByLabel := label == text || len(v) == 1 && label == value.Canonical(v[value.Keys(v)[0]])
@@ -192,14 +217,13 @@ func (r Report) difference(path string, old, next any) (lines []string) {
 }
 
 func (r Report) spell(v any) string {
-	text, isText := v.(string)
-	switch {
-	case v == nil:
+	switch v := v.(type) {
+	case nil:
 		return "(not set)"
-	case text == secretMark || text == unknownMark:
-		return text
-	case isText:
-		return value.Canonical(v) + r.Title(text)
+	case mark:
+		return string(v)
+	case string:
+		return value.Canonical(v) + r.Title(v)
 	default:
 		return value.Canonical(v)
 	}

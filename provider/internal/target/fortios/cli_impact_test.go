@@ -52,3 +52,25 @@ func TestCLIACollectionThatOnlyWatches(t *testing.T) {
 	r.Run("preview", "--expect-no-changes")
 	require.Zero(t, r.Take().Writes())
 }
+
+func TestCLIAnotherCollectionCannotBreakAnExpectation(t *testing.T) {
+	r := newRig(t, fortiosfake.Options{Objects: office})
+	declare := func(position string, dependsOn map[string]string) {
+		resources := object{
+			"security": clitest.Collection(r.properties(clitest.Values(blockLab), labStaysOut)),
+			"shop":     clitest.Collection(r.properties(clitest.Values(web), object{"placement": object{"position": position}})),
+		}
+		for name, other := range dependsOn {
+			resources[name] = with(resources[name].(object), object{"options": object{"dependsOn": names("${" + other + "}")}})
+		}
+		r.Resources(resources)
+	}
+	declare("last", map[string]string{"shop": "security"})
+	r.Up()
+	r.Take()
+	for _, dependsOn := range []map[string]string{{"shop": "security"}, {"security": "shop"}, nil} {
+		declare("first", dependsOn)
+		assert.Contains(t, r.UpFails(), `with the change of resource "shop", in resource "security" expect[0] "lab stays out" would not hold`)
+		require.Zero(t, r.Take().Writes())
+	}
+}

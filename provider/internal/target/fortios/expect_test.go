@@ -148,3 +148,47 @@ func TestFaultsOfAnExpectation(t *testing.T) {
 		assert.ErrorContains(t, errors.Join(faults...), want)
 	}
 }
+
+func TestAnExpectationBindsTheOtherResourcesOfItsRun(t *testing.T) {
+	t.Parallel()
+	d := ff.Start(t, ff.Options{Objects: office})
+	d.Add(blockLab)
+	onTop := targettest.Owning(web)
+	onTop.Placement = &program.Placement{Position: "first"}
+	declare := func(run *collection.Provider, name string, spec program.Spec) *collection.Collection {
+		c := run.Declare(collection.Owner{ID: name, Label: name}, opener(t, d)(), spec)
+		require.NoError(t, c.Check())
+		return c
+	}
+	preview := func(c *collection.Collection) error {
+		_, err := c.Preview(t.Context(), collection.State{}, &targettest.Said{})
+		return err
+	}
+	const breach = `with the change of shop, in watch expect[0] "lab stays out" would not hold: tcp 10.0.9.1 -> 10.2.0.1:443 gets allow from "web"`
+
+	run := targettest.NewRun()
+	declare(run, "watch", keepingTheLabOut()).Exists()
+	shop := declare(run, "shop", onTop)
+	require.ErrorContains(t, preview(shop), breach)
+	_, err := shop.Apply(t.Context(), collection.State{}, &targettest.Said{})
+	require.ErrorContains(t, err, breach)
+	require.Zero(t, d.Take().Writes())
+	require.NoError(t, preview(declare(run, "shop", targettest.Owning(web))), "below the deny it breaks nothing")
+
+	run = targettest.NewRun()
+	require.NoError(t, preview(declare(run, "shop", onTop)))
+	late := declare(run, "watch", keepingTheLabOut())
+	late.Exists()
+	require.True(t, late.Disturbed(&targettest.Said{}))
+	require.ErrorContains(t, preview(late), breach)
+
+	run = targettest.NewRun()
+	declare(run, "watch", keepingTheLabOut())
+	require.NoError(t, preview(declare(run, "shop", onTop)), "a resource that is yet to be made binds no one")
+
+	d.Add(with(web, object{"name": "by-hand"}))
+	d.Change(func(rows []fake.Row) []fake.Row { return fake.Moved(rows, 1, 0) })
+	run = targettest.NewRun()
+	declare(run, "watch", keepingTheLabOut()).Exists()
+	require.NoError(t, preview(declare(run, "shop", targettest.Owning(with(web, object{"service": "ALL"})))), "it was broken already")
+}

@@ -140,7 +140,7 @@ func (l *life) current(name string) *resource {
 func (l *life) differs(c *collection.Collection, r, was *resource) bool {
 	listing, _ := c.Listing()
 	return was == nil || r.replace || was.unfinished || listing != was.listing || c.AtOtherEndpoint(was.state) ||
-		r.adopt != was.adopt || r.authoritative != was.authoritative || r.position != was.position || c.Displaced(l)
+		r.adopt != was.adopt || r.authoritative != was.authoritative || r.position != was.position || c.Disturbed(l)
 }
 
 // update is one `pulumi up`.

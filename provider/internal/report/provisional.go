@@ -1,0 +1,60 @@
+package report
+
+import "fmt"
+
+// This file has what a preview says where it cannot be sure what the update will find.
+
+// TargetNotKnown stands for a plan that cannot be made yet.
+const TargetNotKnown = "the plan is not known yet, since the target or an option is not; if the target turns out to be another list, the items move to it"
+
+const mayBeMade = "; the update fails before any write unless this program makes it first"
+
+// ListMayBeMade warns of a list that was not found.
+func ListMayBeMade(notFound error) string { return notFound.Error() + mayBeMade }
+
+// ItemsMayBeMade warns of each ref or anchor that was not found.
+func (r Report) ItemsMayBeMade() (warnings []string) {
+	for _, missing := range r.Missing() {
+		warnings = append(warnings, missing+" is not in the list"+mayBeMade)
+	}
+	return warnings
+}
+
+// Provisional says why the update may have another plan, or is "".
+func (r Report) Provisional() string {
+	const notKnown = "some values are not known yet, so the plan is provisional and its safety is checked in the update"
+	switch p := r.plan.Program; {
+	case p.Unidentified > 0:
+		return notKnown + fmt.Sprintf("; it leaves out %d unknown of the items, and what it deletes may turn out to be one of them", p.Unidentified)
+	case !p.Known():
+		return notKnown
+	case r.plan.Snapshot.Provisional:
+		return "some values cannot be compared with the list yet, so the plan is provisional"
+	default:
+		return ""
+	}
+}
+
+// ExpectNotKnown warns that the expectations have not been checked.
+func (policy Policy) ExpectNotKnown() string {
+	return policy.Sprintf("[[expect]] is checked in the update, before its first write, since some values are not known yet")
+}
+
+// UnlessProvisional words the failure of a provisional plan as a warning.
+func UnlessProvisional(failure error) string {
+	return updateDecides(failure, "the plan is provisional")
+}
+
+// UnlessWrittenFirst words a failure as a warning, where another resource writes to the list too.
+func UnlessWrittenFirst(failure error, writer string) string {
+	return updateDecides(failure, writer+" may change the list first")
+}
+
+// UnlessMadeFirst words a failure as a warning, where a ref or the anchor is missing.
+func UnlessMadeFirst(failure error) string {
+	return updateDecides(failure, "the list lacks items that may be made first")
+}
+
+func updateDecides(failure error, reason string) string {
+	return failure.Error() + "\nthe update decides, since " + reason
+}
