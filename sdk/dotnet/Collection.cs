@@ -59,7 +59,7 @@ namespace PulumiOrdered.Ordered
         public Output<ImmutableArray<string>> IgnoreFields { get; private set; } = null!;
 
         /// <summary>
-        /// The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+        /// The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
         /// </summary>
         [Output("items")]
         public Output<ImmutableArray<Outputs.Item>> Items { get; private set; } = null!;
@@ -228,7 +228,7 @@ namespace PulumiOrdered.Ordered
         private InputList<Inputs.ItemArgs>? _items;
 
         /// <summary>
-        /// The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+        /// The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
         /// </summary>
         public InputList<Inputs.ItemArgs> Items
         {

@@ -76,7 +76,7 @@ export class Collection extends pulumi.CustomResource {
      */
     declare public readonly ignoreFields: pulumi.Output<string[] | undefined>;
     /**
-     * The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+     * The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
      */
     declare public readonly items: pulumi.Output<outputs.Item[] | undefined>;
     /**
@@ -200,7 +200,7 @@ export interface CollectionArgs {
      */
     ignoreFields?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+     * The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
      */
     items?: pulumi.Input<pulumi.Input<inputs.ItemArgs>[] | undefined>;
     /**

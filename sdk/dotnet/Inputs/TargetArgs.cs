@@ -23,7 +23,7 @@ namespace PulumiOrdered.Ordered.Inputs
         public Input<Inputs.CloudstackTargetArgs>? Cloudstack { get; set; }
 
         /// <summary>
-        /// The lines of a local file, or an array in a JSON file.
+        /// A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
         /// </summary>
         [Input("file")]
         public Input<Inputs.FileTargetArgs>? File { get; set; }

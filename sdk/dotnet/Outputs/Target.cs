@@ -22,7 +22,7 @@ namespace PulumiOrdered.Ordered.Outputs
         /// </summary>
         public readonly Outputs.CloudstackTarget? Cloudstack;
         /// <summary>
-        /// The lines of a local file, or an array in a JSON file.
+        /// A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
         /// </summary>
         public readonly Outputs.FileTarget? File;
         /// <summary>

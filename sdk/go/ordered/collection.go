@@ -30,7 +30,7 @@ type Collection struct {
 	FailOn FindingKindArrayOutput `pulumi:"failOn"`
 	// Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
 	IgnoreFields pulumi.StringArrayOutput `pulumi:"ignoreFields"`
-	// The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+	// The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
 	Items ItemArrayOutput `pulumi:"items"`
 	// `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
 	ItemsJson pulumi.StringPtrOutput `pulumi:"itemsJson"`
@@ -113,7 +113,7 @@ type collectionArgs struct {
 	FailOn []FindingKind `pulumi:"failOn"`
 	// Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
 	IgnoreFields []string `pulumi:"ignoreFields"`
-	// The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+	// The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
 	Items []Item `pulumi:"items"`
 	// `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
 	ItemsJson *string `pulumi:"itemsJson"`
@@ -147,7 +147,7 @@ type CollectionArgs struct {
 	FailOn FindingKindArrayInput
 	// Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
 	IgnoreFields pulumi.StringArrayInput
-	// The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+	// The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
 	Items ItemArrayInput
 	// `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
 	ItemsJson pulumi.StringPtrInput
@@ -289,7 +289,7 @@ func (o CollectionOutput) IgnoreFields() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *Collection) pulumi.StringArrayOutput { return v.IgnoreFields }).(pulumi.StringArrayOutput)
 }
 
-// The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+// The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
 func (o CollectionOutput) Items() ItemArrayOutput {
 	return o.ApplyT(func(v *Collection) ItemArrayOutput { return v.Items }).(ItemArrayOutput)
 }

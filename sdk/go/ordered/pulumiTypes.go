@@ -4175,7 +4175,7 @@ func (o SshPtrOutput) User() pulumi.StringPtrOutput {
 type Target struct {
 	// The permissions of a CloudStack role or project role.
 	Cloudstack *CloudstackTarget `pulumi:"cloudstack"`
-	// The lines of a local file, or an array in a JSON file.
+	// A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
 	File *FileTarget `pulumi:"file"`
 	// An ordered table of a FortiGate.
 	Fortios *FortiosTarget `pulumi:"fortios"`
@@ -4204,7 +4204,7 @@ type TargetInput interface {
 type TargetArgs struct {
 	// The permissions of a CloudStack role or project role.
 	Cloudstack CloudstackTargetPtrInput `pulumi:"cloudstack"`
-	// The lines of a local file, or an array in a JSON file.
+	// A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
 	File FileTargetPtrInput `pulumi:"file"`
 	// An ordered table of a FortiGate.
 	Fortios FortiosTargetPtrInput `pulumi:"fortios"`
@@ -4250,7 +4250,7 @@ func (o TargetOutput) Cloudstack() CloudstackTargetPtrOutput {
 	return o.ApplyT(func(v Target) *CloudstackTarget { return v.Cloudstack }).(CloudstackTargetPtrOutput)
 }
 
-// The lines of a local file, or an array in a JSON file.
+// A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
 func (o TargetOutput) File() FileTargetPtrOutput {
 	return o.ApplyT(func(v Target) *FileTarget { return v.File }).(FileTargetPtrOutput)
 }

@@ -961,7 +961,7 @@ export interface Target {
      */
     cloudstack?: inputs.CloudstackTarget;
     /**
-     * The lines of a local file, or an array in a JSON file.
+     * A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
      */
     file?: inputs.FileTarget;
     /**
@@ -995,7 +995,7 @@ export interface TargetArgs {
      */
     cloudstack?: pulumi.Input<inputs.CloudstackTargetArgs | undefined>;
     /**
-     * The lines of a local file, or an array in a JSON file.
+     * A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
      */
     file?: pulumi.Input<inputs.FileTargetArgs | undefined>;
     /**

@@ -569,7 +569,7 @@ export interface Target {
      */
     cloudstack?: outputs.CloudstackTarget;
     /**
-     * The lines of a local file, or an array in a JSON file.
+     * A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
      */
     file?: outputs.FileTarget;
     /**

@@ -4269,7 +4269,7 @@ class TargetDict(TypedDict):
     """
     file: NotRequired['FileTargetDict']
     """
-    The lines of a local file, or an array in a JSON file.
+    A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
     """
     fortios: NotRequired['FortiosTargetDict']
     """
@@ -4306,7 +4306,7 @@ class Target:
         One list in one system. Set exactly one field.
 
         :param 'CloudstackTarget' cloudstack: The permissions of a CloudStack role or project role.
-        :param 'FileTarget' file: The lines of a local file, or an array in a JSON file.
+        :param 'FileTarget' file: A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
         :param 'FortiosTarget' fortios: An ordered table of a FortiGate.
         :param 'NftablesTarget' nftables: The rules of one chain of the Linux firewall.
         :param 'OneloginTarget' onelogin: A OneLogin account's user mappings. Write `{}`.
@@ -4344,7 +4344,7 @@ class Target:
     @pulumi.getter
     def file(self) -> Optional['FileTarget']:
         """
-        The lines of a local file, or an array in a JSON file.
+        A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
         """
         return pulumi.get(self, "file")
 
@@ -4423,7 +4423,7 @@ class TargetArgsDict(TypedDict):
     """
     file: NotRequired[pulumi.Input[Optional['FileTargetArgsDict']]]
     """
-    The lines of a local file, or an array in a JSON file.
+    A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
     """
     fortios: NotRequired[pulumi.Input[Optional['FortiosTargetArgsDict']]]
     """
@@ -4460,7 +4460,7 @@ class TargetArgs:
         One list in one system. Set exactly one field.
 
         :param pulumi.Input['CloudstackTargetArgs'] cloudstack: The permissions of a CloudStack role or project role.
-        :param pulumi.Input['FileTargetArgs'] file: The lines of a local file, or an array in a JSON file.
+        :param pulumi.Input['FileTargetArgs'] file: A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
         :param pulumi.Input['FortiosTargetArgs'] fortios: An ordered table of a FortiGate.
         :param pulumi.Input['NftablesTargetArgs'] nftables: The rules of one chain of the Linux firewall.
         :param pulumi.Input['OneloginTargetArgs'] onelogin: A OneLogin account's user mappings. Write `{}`.
@@ -4498,7 +4498,7 @@ class TargetArgs:
     @pulumi.getter
     def file(self) -> pulumi.Input[Optional['FileTargetArgs']]:
         """
-        The lines of a local file, or an array in a JSON file.
+        A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
         """
         return pulumi.get(self, "file")
 

@@ -47,7 +47,7 @@ class CollectionArgs:
         :param pulumi.Input[Sequence[pulumi.Input['ExpectationArgs']]] expect: What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
         :param pulumi.Input[Sequence[pulumi.Input['FindingKind']]] fail_on: Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_fields: Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
-        :param pulumi.Input[Sequence[pulumi.Input['ItemArgs']]] items: The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+        :param pulumi.Input[Sequence[pulumi.Input['ItemArgs']]] items: The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
         :param pulumi.Input[_builtins.str] items_json: `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
         :param pulumi.Input[_builtins.int] max_items: The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
         :param pulumi.Input['Order'] order: Whether order is kept. Default: `enforce`.
@@ -174,7 +174,7 @@ class CollectionArgs:
     @pulumi.getter
     def items(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['ItemArgs']]]]:
         """
-        The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+        The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
         """
         return pulumi.get(self, "items")
 
@@ -300,7 +300,7 @@ class Collection(pulumi.CustomResource):
         :param pulumi.Input[Sequence[pulumi.Input[Union['ExpectationArgs', 'ExpectationArgsDict', 'outputs.Expectation']]]] expect: What verdict some requests must get from the whole list, foreign items included. One that would not hold, or cannot be proved, fails the preview and the update. On refresh it is drift.
         :param pulumi.Input[Sequence[pulumi.Input['FindingKind']]] fail_on: Kinds of findings that fail the preview, and the update before its first write. Destroy ignores it.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ignore_fields: Paths in `value`, such as `comments` or `log.level`, that are sent on create and never compared. Use this, not `ignoreChanges`, for parts of items.
-        :param pulumi.Input[Sequence[pulumi.Input[Union['ItemArgs', 'ItemArgsDict', 'outputs.Item']]]] items: The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+        :param pulumi.Input[Sequence[pulumi.Input[Union['ItemArgs', 'ItemArgsDict', 'outputs.Item']]]] items: The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
         :param pulumi.Input[_builtins.str] items_json: `items` as the text of a JSON array, in its place. The CLI is far quicker with one text than with thousands of values. If the text is secret, every item is.
         :param pulumi.Input[_builtins.int] max_items: The most items that the list may hold, foreign ones and fixed rows included. An update stays within it, deleting early only where that opens no window, or is refused before any write.
         :param pulumi.Input['Order'] order: Whether order is kept. Default: `enforce`.
@@ -484,7 +484,7 @@ class Collection(pulumi.CustomResource):
     @pulumi.getter
     def items(self) -> pulumi.Output[Optional[Sequence['outputs.Item']]]:
         """
-        The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+        The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
         """
         return pulumi.get(self, "items")
 

@@ -1766,7 +1766,7 @@ class Target(dict):
         One list in one system. Set exactly one field.
 
         :param 'CloudstackTarget' cloudstack: The permissions of a CloudStack role or project role.
-        :param 'FileTarget' file: The lines of a local file, or an array in a JSON file.
+        :param 'FileTarget' file: A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
         :param 'FortiosTarget' fortios: An ordered table of a FortiGate.
         :param 'NftablesTarget' nftables: The rules of one chain of the Linux firewall.
         :param 'OneloginTarget' onelogin: A OneLogin account's user mappings. Write `{}`.
@@ -1800,7 +1800,7 @@ class Target(dict):
     @pulumi.getter
     def file(self) -> Optional['outputs.FileTarget']:
         """
-        The lines of a local file, or an array in a JSON file.
+        A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
         """
         return pulumi.get(self, "file")
 

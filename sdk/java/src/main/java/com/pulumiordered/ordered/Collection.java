@@ -131,14 +131,14 @@ public class Collection extends com.pulumi.resources.CustomResource {
         return Codegen.optional(this.ignoreFields);
     }
     /**
-     * The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+     * The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
      * 
      */
     @Export(name="items", refs={List.class,Item.class}, tree="[0,1]")
     private Output</* @Nullable */ List<Item>> items;
 
     /**
-     * @return The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+     * @return The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
      * 
      */
     public Output<Optional<List<Item>>> items() {

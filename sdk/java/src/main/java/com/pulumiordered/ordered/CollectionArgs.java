@@ -119,14 +119,14 @@ public final class CollectionArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+     * The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
      * 
      */
     @Import(name="items")
     private @Nullable Output<List<ItemArgs>> items;
 
     /**
-     * @return The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+     * @return The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
      * 
      */
     public Optional<Output<List<ItemArgs>>> items() {
@@ -458,7 +458,7 @@ public final class CollectionArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param items The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+         * @param items The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
          * 
          * @return builder
          * 
@@ -469,7 +469,7 @@ public final class CollectionArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param items The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+         * @param items The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
          * 
          * @return builder
          * 
@@ -479,7 +479,7 @@ public final class CollectionArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param items The items, in order. It may be empty, but may be left out only with `sortBy.includeForeign`.
+         * @param items The items, in order. It may be empty. Leave it out only with `itemsJson` or `sortBy.includeForeign`.
          * 
          * @return builder
          * 

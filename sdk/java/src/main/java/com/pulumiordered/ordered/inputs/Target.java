@@ -40,14 +40,14 @@ public final class Target extends com.pulumi.resources.InvokeArgs {
     }
 
     /**
-     * The lines of a local file, or an array in a JSON file.
+     * A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
      * 
      */
     @Import(name="file")
     private @Nullable FileTarget file;
 
     /**
-     * @return The lines of a local file, or an array in a JSON file.
+     * @return A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
      * 
      */
     public Optional<FileTarget> file() {
@@ -171,7 +171,7 @@ public final class Target extends com.pulumi.resources.InvokeArgs {
         }
 
         /**
-         * @param file The lines of a local file, or an array in a JSON file.
+         * @param file A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
          * 
          * @return builder
          * 

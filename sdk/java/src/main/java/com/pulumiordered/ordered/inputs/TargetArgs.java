@@ -41,14 +41,14 @@ public final class TargetArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The lines of a local file, or an array in a JSON file.
+     * A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
      * 
      */
     @Import(name="file")
     private @Nullable Output<FileTargetArgs> file;
 
     /**
-     * @return The lines of a local file, or an array in a JSON file.
+     * @return A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
      * 
      */
     public Optional<Output<FileTargetArgs>> file() {
@@ -182,7 +182,7 @@ public final class TargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param file The lines of a local file, or an array in a JSON file.
+         * @param file A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
          * 
          * @return builder
          * 
@@ -193,7 +193,7 @@ public final class TargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param file The lines of a local file, or an array in a JSON file.
+         * @param file A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
          * 
          * @return builder
          * 

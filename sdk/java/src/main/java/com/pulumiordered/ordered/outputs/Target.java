@@ -23,7 +23,7 @@ public final class Target {
      */
     private @Nullable CloudstackTarget cloudstack;
     /**
-     * @return The lines of a local file, or an array in a JSON file.
+     * @return A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
      * 
      */
     private @Nullable FileTarget file;
@@ -62,7 +62,7 @@ public final class Target {
         return Optional.ofNullable(this.cloudstack);
     }
     /**
-     * @return The lines of a local file, or an array in a JSON file.
+     * @return A list in a file, local or over SSH: its lines, a marked block of them, an array in JSON or YAML, or the rules of a `pg_hba.conf`.
      * 
      */
     public Optional<FileTarget> file() {
