@@ -87,7 +87,7 @@ test-servers: build tools
 test-sdks: build tools
 	go test -tags sdks -count 1 -timeout 60m -v ./tests $(TESTFLAGS)
 
-# Needs terraform, tofu, Node 22, goreleaser and gpg on PATH. It takes the same TESTFLAGS.
+# Needs terraform, tofu, Node 22, goreleaser, gpg and unzip on PATH. It takes the same TESTFLAGS.
 test-terraform: build
 	go test -tags terraform -count 1 -timeout 60m ./provider/terraform $(TESTFLAGS)
 

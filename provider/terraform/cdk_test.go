@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/clitest"
 )
 
 // The CLIs apply what was synthesised, since `cdktn deploy` needs a provider that is in a registry.
@@ -16,25 +18,27 @@ func TestCDKExample(t *testing.T) {
 	t.Parallel()
 	project := newWorkspace(t, "terraform")
 	project.example("cdk")
-	builder(t, project.dir).exits(0, "npm", "install", "--no-package-lock", "--no-audit", "--no-fund")
+	// Only npm may reach a registry.
+	install, rest, _ := strings.Cut(clitest.Commands(t, manual, "cdktn get", "cd examples/terraform/cdk\n", ""), "\n")
+	builder(t, project.dir).shell("export npm_config_audit=false\n" + install)
 	project.setenv("npm_config_update_notifier", "false")
 	project.setenv("DISABLE_VERSION_CHECK", "true")
-	project.exits(0, "node_modules/.bin/cdktn", "get")
-	synthesise := func() string {
-		project.exits(0, "node_modules/.bin/cdktn", "synth")
-		return project.read("cdktf.out/stacks/rules/cdk.tf.json")
-	}
-	original := synthesise()
+	project.shell(rest)
+	const guests, office, backup = "deny 10.0.9.0/24\n", "allow 10.0.0.0/16\n", "allow 192.168.1.7\n"
+	require.Equal(t, guests+office+backup, project.read("rules.txt"))
+	const synthesised = "cdktf.out/stacks/rules/cdk.tf.json"
+	original := project.read(synthesised)
 
 	program := project.read("main.ts")
 	above, _, _ := strings.Cut(program, `key: "guests"`)
 	source, first := strings.Split(program, "\n"), strings.Count(above, "\n")
 	source[first], source[first+2] = source[first+2], source[first]
 	project.write("main.ts", strings.Join(source, "\n"))
-	reordered := synthesise()
+	project.exits(0, "node_modules/.bin/cdktn", "synth")
+	reordered := project.read(synthesised)
 
-	const guests, office, backup = "deny 10.0.9.0/24\n", "allow 10.0.0.0/16\n", "allow 192.168.1.7\n"
 	for _, cli := range []string{"terraform", "tofu"} {
+		require.NoError(t, os.Remove(filepath.Join(project.dir, "terraform.rules.tfstate")))
 		w := newWorkspace(t, cli)
 		project.write("rules.txt", "deny all\n")
 		w.write("cdk.tf.json", original)
@@ -46,6 +50,5 @@ func TestCDKExample(t *testing.T) {
 		require.Contains(t, w.apply(), "2 to move")
 		require.Equal(t, backup+office+guests+"deny all\n", project.read("rules.txt"))
 		w.settled()
-		require.NoError(t, os.Remove(filepath.Join(project.dir, "terraform.rules.tfstate")))
 	}
 }

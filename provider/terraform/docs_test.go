@@ -10,9 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+const manual = "docs/terraform.md"
+
 // hclBlocks returns the HCL of the manual's page.
 func hclBlocks(t *testing.T) (blocks []string) {
-	for _, found := range regexp.MustCompile("(?ms)^```hcl\n(.*?)^```").FindAllStringSubmatch(builder(t, root).read("docs/terraform.md"), -1) {
+	for _, found := range regexp.MustCompile("(?ms)^```hcl\n(.*?)^```").FindAllStringSubmatch(builder(t, root).read(manual), -1) {
 		blocks = append(blocks, found[1])
 	}
 	require.NotEmpty(t, blocks)

@@ -16,6 +16,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/clitest"
 )
 
 var allPlatforms = flag.Bool("all-platforms", false, "build the release for all six platforms, not only for this one")
@@ -56,8 +58,9 @@ func TestInstallFromAClone(t *testing.T) {
 	for _, name := range []string{"GOENV", "GOCACHE", "GOPATH", "GOMODCACHE"} {
 		w.setenv(name, w.exits(0, "go", "env", name))
 	}
+	w.env = append(w.env, newWorkspace(t, "terraform").env...)
 	w.setenv("HOME", home)
-	w.exits(0, "make", "install-terraform")
+	require.Contains(t, w.shell(clitest.Commands(t, manual, "make install-terraform")), `first_rule = "guests" deny 10.0.9.0/24 allow 10.0.0.0/16 allow 192.168.1.7`)
 	version := w.exits(0, "make", "--silent", "--no-print-directory", "version")
 	require.NoError(t, os.RemoveAll(w.dir))
 	runsFileExample(t, home, version)
@@ -68,7 +71,6 @@ func TestRelease(t *testing.T) {
 	const config, version = ".goreleaser.terraform.yml", "9.8.7"
 	const prefix = "terraform-provider-ordered_" + version + "_"
 	w := clone(t)
-	w.exits(0, "git", "tag", "v"+version)
 	w.exits(0, "goreleaser", "check", "--config", config)
 
 	w.setenv("GNUPGHOME", t.TempDir())
@@ -82,7 +84,16 @@ func TestRelease(t *testing.T) {
 		platforms = []string{here}
 		w.write(config, strings.NewReplacer("[linux, darwin, windows]", "["+runtime.GOOS+"]", "[amd64, arm64]", "["+runtime.GOARCH+"]").Replace(w.read(config)))
 	}
-	w.exits(0, "goreleaser", "release", "--snapshot", "--config", config, "--timeout", "1h")
+
+	// A user's archive, which is not signed, and what installs it.
+	w.shell(clitest.Commands(t, manual, "goreleaser release"))
+	user, home := builder(t, filepath.Join(w.dir, "dist", "terraform")), t.TempDir()
+	user.setenv("HOME", home)
+	user.shell(clitest.Commands(t, manual, "unzip", "linux_amd64", here))
+	runsFileExample(t, home, w.exits(0, "make", "--silent", "--no-print-directory", "version"))
+
+	w.exits(0, "git", "tag", "v"+version)
+	w.exits(0, "goreleaser", "release", "--snapshot", "--clean", "--config", config, "--timeout", "1h")
 
 	const sums = "dist/terraform/" + prefix + "SHA256SUMS"
 	w.exits(0, "gpg", "--verify", sums+".sig", sums)
@@ -104,12 +115,6 @@ func TestRelease(t *testing.T) {
 		info, err := buildinfo.ReadFile(filepath.Join(unpacked.dir, binary))
 		require.NoError(t, err)
 		require.Regexp(t, "(?s)CGO_ENABLED=0.*GOARCH="+arch+".*GOOS="+system, info.String())
-		if platform == here {
-			home := t.TempDir()
-			unpacked.setenv("HOME", home)
-			unpacked.exits(0, "sh", "install.sh", binary, version)
-			runsFileExample(t, home, version)
-		}
 	}
 }
 

@@ -140,6 +140,12 @@ func (w *workspace) exits(code int, name string, args ...string) string {
 	return oneLine(string(out))
 }
 
+// shell runs commands that must succeed, and approves what they apply.
+func (w *workspace) shell(script string) string {
+	w.t.Helper()
+	return w.exits(0, "env", "TF_CLI_ARGS_apply=-auto-approve", "sh", "-ec", script)
+}
+
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func (w *workspace) run(args ...string) string { w.t.Helper(); return w.exits(0, w.cli, args...) }
