@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -67,6 +68,16 @@ func (p *project) run(command ...string) string {
 	out, err := cmd.CombinedOutput()
 	require.NoError(p.t, err, "%s\n%s", strings.Join(command, " "), out)
 	return string(out)
+}
+
+// follow runs the one sh block of a page that holds a word, and returns what it printed. Each placeholder is
+// followed by what the test puts in its place. It is clitest.Commands, which Go keeps from this folder.
+func (p *project) follow(page, word string, placeholders ...string) string {
+	p.t.Helper()
+	blocks := regexp.MustCompile("(?ms)^```sh\n(.*?)^```").FindAllStringSubmatch(p.in(root).read(page), -1)
+	blocks = slices.DeleteFunc(blocks, func(block []string) bool { return !strings.Contains(block[1], word) })
+	require.Len(p.t, blocks, 1, "the sh blocks of %s with %q", page, word)
+	return p.run("PULUMI_SKIP_CONFIRMATIONS=true", "sh", "-ec", strings.NewReplacer(placeholders...).Replace(blocks[0][1]))
 }
 
 func (p *project) read(name string) string {

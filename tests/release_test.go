@@ -22,6 +22,8 @@ import (
 
 var allPlatforms = flag.Bool("all-platforms", false, "build the release for all six platforms, not only for this one")
 
+const installing = "docs/installation-configuration.md"
+
 // clone is a clone of the last commit.
 func (p *project) clone() *project {
 	clone := p.in(p.t.TempDir())
@@ -50,7 +52,11 @@ func (p *project) getenv(name string) string { return strings.TrimSpace(p.run("p
 func TestInstallFromAClone(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "yaml")
-	p.clone().run("make", "install")
+	p.env = append(p.env, "TMPDIR="+t.TempDir()) // for the first run's backend
+	clone := p.clone()
+	assert.Regexp(t, `ordered +resource +`+provider.Version, clone.follow(installing, "make install"))
+	assert.Contains(t, clone.follow(installing, "stack init"), "\n"+guests+app+admins)
+	assert.Empty(t, clone.read("examples/yaml/pg_hba.conf"))
 	p.runsYAML(provider.Version)
 }
 
@@ -67,7 +73,7 @@ func TestRelease(t *testing.T) {
 		platforms = []string{here}
 		clone.write(".goreleaser.yml", strings.NewReplacer("[linux, darwin, windows]", "["+runtime.GOOS+"]", "[amd64, arm64]", "["+runtime.GOARCH+"]").Replace(clone.read(".goreleaser.yml")))
 	}
-	clone.run("make", "archives")
+	clone.follow(installing, "make archives")
 
 	version := provider.Version
 	// The name that Pulumi asks a GitHub release for.
@@ -85,6 +91,6 @@ func TestRelease(t *testing.T) {
 		require.NoError(t, err)
 		assert.Subset(t, info.Settings, []debug.BuildSetting{{Key: "GOOS", Value: system}, {Key: "GOARCH", Value: arch}, {Key: "CGO_ENABLED", Value: "0"}})
 	}
-	p.run("pulumi", "plugin", "install", "resource", provider.Name, version, "--file", filepath.Join(dist.dir, archive(here)))
+	p.follow(installing, "ARCHIVE", "ARCHIVE", filepath.Join(dist.dir, archive(here)))
 	p.runsYAML(version)
 }

@@ -22,6 +22,8 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider"
 )
 
+const sdks = "docs/sdks.md"
+
 // sdkProject is an example with the plugin installed and a driver beside it.
 // `driver STACK OPERATION` runs the example, or a second program for the stack
 // "values", through that language's Automation API.
@@ -70,7 +72,13 @@ func noMappings(w http.ResponseWriter, r *http.Request) {
 func TestGoSDK(t *testing.T) {
 	p := sdkProject(t, "go")
 	const path = "github.com/pulumi-ordered/pulumi-ordered/sdk/go"
-	sdk, proxy := copyOf(t, "sdk/go"), p.in(t.TempDir())
+	clone, proxy := copyOf(t, "."), p.in(t.TempDir())
+	sdk := filepath.Join(clone, "sdk", "go")
+	p.run("go", "mod", "edit", "-dropreplace", path, "-droprequire", path)
+	p.follow(sdks, "go mod edit", "CLONE", clone)
+	require.Equal(t, filepath.Join(sdk, "ordered")+"\n", p.run("go", "list", "-f", "{{.Dir}}", path+"/ordered"))
+
+	// The rest uses the module as it will be published.
 	// Go caches a version for ever, so the version is named after the content.
 	content, err := dirhash.HashDir(sdk, path, dirhash.Hash1)
 	require.NoError(t, err)
@@ -92,8 +100,8 @@ func TestGoSDK(t *testing.T) {
 
 func TestTypeScriptSDK(t *testing.T) {
 	p := sdkProject(t, "typescript")
-	p.in(root).run("make", "npm-package")
 	p.write("package.json", strings.Replace(p.read("package.json"), "file:../..", "file:"+root, 1))
+	p.follow(sdks, "npm install", "CLONE", root)
 	p.run("npm", "install", "--save-dev", "@biomejs/biome@2.6.11")
 	p.run("npx", "biome", "lint", "--error-on-warnings", "index.ts", "driver.ts")
 	build := func() { p.run("npx", "tsc") }
@@ -104,10 +112,9 @@ func TestTypeScriptSDK(t *testing.T) {
 func TestPythonSDK(t *testing.T) {
 	p := sdkProject(t, "python")
 	p.run("python3", "-m", "venv", "venv")
-	p.run("venv/bin/pip", "wheel", "--no-deps", copyOf(t, "sdk/python"))
-	wheel := "./pulumi_ordered-" + provider.Version + "-py3-none-any.whl"
-	p.write("requirements.txt", strings.Replace(p.read("requirements.txt"), "../../sdk/python", wheel, 1))
+	p.write("requirements.txt", strings.Replace(p.read("requirements.txt"), "../../sdk/python", "", 1))
 	p.run("venv/bin/pip", "install", "--requirement", "requirements.txt", "mypy==2.4.1", "ruff==0.17.5")
+	p.follow(sdks, "pip install", "pip install", "venv/bin/pip install", "CLONE", copyOf(t, "."))
 	p.run("venv/bin/ruff", "check", "__main__.py", "driver.py")
 	p.run("venv/bin/mypy", "--strict", "__main__.py", "driver.py")
 	p.drive("__main__.py", func() {}, "venv/bin/python", "driver.py")
@@ -115,7 +122,8 @@ func TestPythonSDK(t *testing.T) {
 
 func TestJavaSDK(t *testing.T) {
 	p := sdkProject(t, "java")
-	p.in(copyOf(t, "sdk/java")).run("mvn", "--batch-mode", "--quiet", "install")
+	// An earlier run may have left the jar in Maven's repository.
+	require.Regexp(t, `Installing \S+/ordered-`+provider.Version+`\.jar`, p.follow(sdks, "mvn", "CLONE", copyOf(t, ".")))
 	build := func() { p.run("mvn", "--batch-mode", "--quiet", "compile") }
 	build()
 	p.run("mvn", "--batch-mode", "--quiet", "dependency:copy-dependencies")
