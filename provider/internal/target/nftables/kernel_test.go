@@ -177,10 +177,10 @@ func TestRealServerRulesKeepTheirHandlesAndCounters(t *testing.T) {
 	require.Len(t, w.Records(), 3, "a ref that was made again is still a ref")
 }
 
-func TestRealServerAForeignRuleWithoutACommentIsNamedByItsPlace(t *testing.T) {
+func TestRealServerAForeignRuleWithoutACommentIsNamedByItsHandle(t *testing.T) {
 	w := world(t, `add rule inet t c udp dport 7 log prefix "their-secret"`)
 	plan := said(w.Preview(rules("udp dport 8 accept")))
-	require.Contains(t, plan, "item 1 of the list")
+	require.Contains(t, plan, `after id "2"`)
 	require.NotContains(t, plan, "their-secret")
 }
 
