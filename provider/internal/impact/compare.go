@@ -10,6 +10,9 @@ import (
 type Change struct {
 	Old, New Decider
 	Evidence
+	// Elsewhere says that the verdicts are those of other lists, which read an effect that
+	// changes. One of the deciders is then the rule that has the effect.
+	Elsewhere bool
 }
 
 // Opens reports whether the change may let in a request that was not let in, or
@@ -29,6 +32,9 @@ func (r *Requests) Compare(before, after List) []Change {
 	s, flat := newSpace(r, []List{before, after})
 	c := comparison{space: s, groups: map[[2]Decider]int{}}
 	c.lists = [2][]entry{s.addList(flat[0], before.Fallback), s.addList(flat[1], after.Fallback)}
+	if before.ReadElsewhere {
+		c.changes = changedElsewhere(s.compiler, flat[0], flat[1])
+	}
 	s.seal()
 	c.kept = c.findKept()
 	c.searchFrom(0)
@@ -141,7 +147,7 @@ func (c *comparison) record(side int, mine, theirs Decider, evidence Evidence) {
 	if mine.Verdict.Word == "" || theirs.Verdict.Word == "" {
 		evidence.Certainty = max(evidence.Certainty, Possible)
 	}
-	change := Change{pair[0], pair[1], evidence}
+	change := Change{Old: pair[0], New: pair[1], Evidence: evidence}
 	switch i, known := c.groups[pair]; {
 	case !known:
 		c.groups[pair], c.changes = len(c.changes), append(c.changes, change)

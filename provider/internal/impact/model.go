@@ -145,6 +145,8 @@ const (
 type List struct {
 	Rules    []Rule
 	Fallback Verdict
+	// ReadElsewhere is as in SharedRules.
+	ReadElsewhere bool
 }
 
 // Decider is the rule that decides a request, and the verdict that it gives.

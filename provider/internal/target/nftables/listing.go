@@ -47,6 +47,7 @@ type namedSet struct {
 	Flags      json.RawMessage `json:"flags"`
 	Statements json.RawMessage `json:"stmt"`
 	Elements   json.RawMessage `json:"elem"`
+	HasSize    bool            `json:"-"`
 }
 
 // object is the declaration of something that a rule may name.
@@ -138,8 +139,10 @@ func (t *table) addObject(kind string, body json.RawMessage) error {
 		return err
 	}
 	if kind == "set" || kind == "map" {
-		t.sets[o.name] = &namedSet{Flags: o.fields["flags"], Statements: o.fields["stmt"], Elements: o.fields["elem"]}
+		t.sets[o.name] = &namedSet{Flags: o.fields["flags"], Statements: o.fields["stmt"], Elements: o.fields["elem"], HasSize: o.fields["size"] != nil}
 	}
+	// No rule may add to a set that has a size and lacks the flag dynamic, which some versions of nft do not list.
+	delete(o.fields, "size")
 	delete(o.fields, "elem")
 	delete(o.fields, "handle")
 	t.objects = append(t.objects, o)

@@ -331,9 +331,9 @@ func (rd *reader) extension(body any) {
 	case field(body, "type") == "match":
 		if !slices.Contains(forgetfulMatches, name) {
 			rd.remembers()
+			rd.rule.Effect = spelling
 		}
 		rd.require(impact.Volatile(spelling))
-		rd.rule.Effect = spelling
 	case name == "REJECT":
 		rd.end(impact.Case{Verdict: impact.Verdict{Word: "reject", Access: impact.Deny, Detail: spelling}})
 	default:

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
@@ -115,7 +116,7 @@ func (sp *speller) learnAll(ctx context.Context) error {
 	for _, text := range texts {
 		sp.learned[text] = lesson{form: forms[text]}
 	}
-	_, refusals, err := learn(ctx, sp.checkOnly(sp.spec), sp.newAmong(texts))
+	_, refusals, err := learn(ctx, sp.checkOnly(sp.spec), slices.DeleteFunc(sp.newAmong(texts), sp.wouldSizeASet))
 	if err != nil {
 		return err
 	}
@@ -144,6 +145,17 @@ func (sp *speller) newAmong(texts []string) (fresh []string) {
 		}
 	}
 	return fresh
+}
+
+var updatedSet = regexp.MustCompile(`\b(?:add|update|delete)\s*@\s*"?([\w./-]+)`)
+
+// wouldSizeASet reports whether a text writes to a set that has no size. The kernel then
+// limits that set to 65,535 elements, and keeps the limit even if it only checks the rule.
+func (sp *speller) wouldSizeASet(text string) bool {
+	return slices.ContainsFunc(updatedSet.FindAllStringSubmatch(text, -1), func(found []string) bool {
+		set := sp.table.sets[found[1]]
+		return set != nil && !set.HasSize
+	})
 }
 
 // objections judges the declared rules, and reports whether one's form is in doubt.
