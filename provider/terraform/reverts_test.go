@@ -3,6 +3,7 @@
 package terraform_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,6 +26,12 @@ func TestASavedPlanRevertsOnlyWhatItShowed(t *testing.T) {
 		require.JSONEq(t, byHand, w.read("app.json"))
 
 		require.Contains(t, w.plansChange("-out=saved"), `"shop" was changed in method`)
+		again := strings.Replace(byHand, "reject", "drop", 1)
+		w.write("app.json", again)
+		w.fails("apply", "saved")
+		require.JSONEq(t, again, w.read("app.json"), "the plan did not show the second edit of that field")
+
+		w.plansChange("-out=saved")
 		w.run("apply", "saved")
 		require.JSONEq(t, `[{"name": "shop", "method": "allow"}, {"name": "blog", "port": 2}]`, w.read("app.json"))
 		w.settled()

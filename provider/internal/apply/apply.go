@@ -182,6 +182,9 @@ func (l *Loop) finish(ctx context.Context, p *engine.Plan) error {
 	if activator := l.job.Program.Model.Activator; activator != nil && due && !l.absent {
 		if err := activator.Activate(ctx, p.Snapshot); err != nil {
 			l.touched, l.activationDue = true, true
+			if ctx.Err() != nil {
+				return diag.New(diag.Stopped, "the list is as wanted, but is not in force: %s", whyStopped(ctx))
+			}
 			return diag.New(diag.Failed, "the list is as wanted, but is not in force: %w", err)
 		}
 	}
@@ -233,7 +236,7 @@ func (l *Loop) decide(ctx context.Context) (*engine.Plan, error) {
 func (l *Loop) plan() *engine.Plan {
 	s := l.situation
 	s.Neighbours, s.Unfinished = l.job.Others.Resolve(s.Live), s.Unfinished || l.lastRound.started()
-	if l.lastRound.started() || l.job.Destroy {
+	if l.lastRound.started() || l.job.Destroy && !l.job.Others.HaveExpectations() {
 		s.Effort = engine.SkipShadows // they are told with the first plan
 	}
 	return engine.Decide(l.job.Program, s)
@@ -267,6 +270,8 @@ func (l *Loop) Explain(err error) error {
 	done := "no write is known to have been made"
 	if l.writes > 0 {
 		done = "already done: " + strings.Join(l.done, "; ")
+	} else if l.finished {
+		done = "no write is left to make"
 	}
 	if more := l.writes - len(l.done); more > 0 {
 		done += fmt.Sprintf("; and %d more", more)

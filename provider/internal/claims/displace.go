@@ -20,6 +20,9 @@ type change struct {
 type write struct {
 	by   Claim
 	plan *engine.Plan
+	done bool
+	// watchers has the owners whose expectations the writer has been held to.
+	watchers map[string]bool
 }
 
 // Plans notes what an owner is about to do. It returns the other owners so far
@@ -38,7 +41,7 @@ func (r *Registry) Plans(owner string, p *engine.Plan) (displaced []string) {
 	r.existing[owner] = true
 	l.writes = slices.DeleteFunc(l.writes, func(w write) bool { return w.by.ID == owner })
 	if claimed && p.Writes() > 0 {
-		l.writes = append(l.writes, write{by, p})
+		l.writes = append(l.writes, write{by: by, plan: p, watchers: map[string]bool{}})
 	}
 	if !claimed || slices.Equal(c.old, c.wanted) {
 		return nil
@@ -53,16 +56,26 @@ func (r *Registry) Plans(owner string, p *engine.Plan) (displaced []string) {
 	return displaced
 }
 
-// WrittenBy returns another owner that has planned to write to a list in this run, or "".
+// WrittenBy returns another owner that has planned to write to a list in this run, and
+// has yet to do so, or "". Of two that ask after Plans, at least one sees the other.
 func (r *Registry) WrittenBy(owner string, m *match.Model) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, w := range r.list(m).writes {
-		if w.by.ID != owner {
+		if w.by.ID != owner && !w.done {
 			return w.by.Label
 		}
 	}
 	return ""
+}
+
+func (r *Registry) wrote(owner string, m *match.Model) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	writes := r.list(m).writes
+	for i := range writes {
+		writes[i].done = writes[i].done || writes[i].by.ID == owner
+	}
 }
 
 // DisplacedBy returns the owner whose plan in this run breaks the order of this one, or "".

@@ -24,6 +24,7 @@ func copyOf(a aliases, above int) runfile.Hash {
 // Finish notes which namesakes an owner holds, now that its list is as wanted. last is
 // the plan that found it so.
 func (r *Registry) Finish(owner Owner, last *engine.Plan) {
+	r.wrote(owner.ID, last.Program.Model)
 	count := make(map[string]int, len(last.Live))
 	for i := range last.Live {
 		count[last.Live[i].Name]++

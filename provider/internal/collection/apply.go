@@ -108,6 +108,9 @@ func (c *Collection) run(ctx context.Context, job apply.Job, log Log) (apply.Res
 		if err == nil && !job.Destroy {
 			err = c.guard(ctx, p, first)
 		}
+		if err == nil && first && job.Destroy {
+			err = c.holdRenameToWatchers(job.Others, p, log)
+		}
 		if err == nil && first {
 			err = c.handOver(job, p, log)
 		}
@@ -139,7 +142,7 @@ func (c *Collection) review(p *engine.Plan, first bool, log Log) error {
 	if err := c.provider.claims.Saw(c.owner.ID, p.Program.Model, p.Live); err != nil {
 		return err
 	}
-	c.announce(p, log)
+	c.announce(p, c.provider.claims.Plans(c.owner.ID, p), log)
 	return nil
 }
 
@@ -153,7 +156,9 @@ func write(ctx context.Context, loop *apply.Loop, p *engine.Plan, log Log) error
 			case <-done:
 				return
 			case <-ticks:
-				log.Progress(loop.InFlight(), p.Writes())
+				if p.Writes() > 0 {
+					log.Progress(loop.InFlight(), p.Writes())
+				}
 			}
 		}
 	})

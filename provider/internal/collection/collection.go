@@ -39,6 +39,8 @@ type Collection struct {
 	held []string
 	// heldReverts is set by HoldReverts.
 	heldReverts []string
+	// writer is another resource that may change the list before this one does. A preview sets it.
+	writer string
 	// vouched is kept by holdToApproved.
 	vouched report.Vouched
 }

@@ -12,49 +12,57 @@ import (
 // holdToExpectations fails a preview for the expectations that its plan breaks, and for
 // those of its own that another resource's plan breaks.
 func (c *Collection) holdToExpectations(p *engine.Plan, log Log) error {
-	policy := c.provider.policy()
+	policy, registry, model := c.provider.policy(), c.provider.claims, p.Program.Model
 	if len(p.Program.Expect) > 0 && !p.Program.Known() {
 		log.Warn(policy.ExpectNotKnown())
 	}
-	failures := []error{c.failIfSure(policy.Of(p).Breaches(), c.owner, p, log)}
-	for _, b := range c.provider.claims.Breaches(c.owner.ID, p.Program.Model) {
-		failures = append(failures, c.failIfSure(c.breachError(b), b.Writer.Owner, b.Plan, log))
+	failure := policy.Of(p).Breaches()
+	if failure != nil && registry.Others(c.owner.ID, model, nil).HaveItems() {
+		failure = report.MayBeMended(failure)
 	}
-	return errors.Join(failures...)
-}
-
-// failIfSure returns the breaches of a previewed plan. Where the update will plan on
-// another list than the preview did, it only warns of them, and the update decides.
-func (c *Collection) failIfSure(breaches error, planner Owner, p *engine.Plan, log Log) error {
-	if breaches == nil {
-		return nil
+	failure = errors.Join(failure, c.holdToWatchers(p))
+	if reason := policy.Of(p).WhyListMayDiffer(c.writer); failure != nil && reason != "" {
+		log.Warn(report.UpdateDecides(c.show(failure), reason))
+		failure = nil
 	}
-	writer := c.provider.claims.WrittenBy(planner.ID, p.Program.Model)
-	switch {
-	case writer != "":
-		log.Warn(report.UnlessWrittenFirst(c.show(breaches), writer))
-	case p.LacksItems():
-		log.Warn(report.UnlessMadeFirst(c.show(breaches)))
-	default:
-		return breaches
-	}
-	return nil
-}
-
-// holdToWatchers refuses an update whose first plan breaks another resource's expectation.
-func (c *Collection) holdToWatchers(p *engine.Plan) error {
-	var failures []error
-	for _, b := range c.provider.claims.Breaches(c.owner.ID, p.Program.Model) {
-		if b.Plan == p {
-			failures = append(failures, c.breachError(b))
+	// These cannot be left to the update, in which the writer would again come before it knows of them.
+	for _, b := range registry.UnseenBreaches(c.owner.ID, model) {
+		if !b.Done {
+			failure = errors.Join(failure, c.breachError(b))
 		}
 	}
+	return failure
+}
+
+// holdToWatchers refuses a plan that breaks another resource's expectation.
+func (c *Collection) holdToWatchers(p *engine.Plan) error {
+	var failures []error
+	for _, b := range c.provider.claims.BreachesBy(c.owner.ID, p.Program.Model) {
+		failures = append(failures, c.breachError(b))
+	}
 	return errors.Join(failures...)
 }
 
-// isBreached reports whether another resource's plan breaks an expectation of this one.
+// holdRenameToWatchers is holdToWatchers for a destroy that leaves items to another resource.
+// The list stays in use then, and no preview has shown what is deleted from it.
+func (c *Collection) holdRenameToWatchers(others claims.Others, p *engine.Plan, log Log) error {
+	if !slices.ContainsFunc(p.Changes, func(change engine.Change) bool { return change.Kind == engine.HandOver }) {
+		return nil
+	}
+	words := c.provider.policy().Of(p)
+	if text := words.NotTakenOver(); text != "" {
+		log.Warn(text)
+	}
+	var failures []error
+	for _, b := range others.Breaches(p) {
+		failures = append(failures, words.BreachesOfRemoval(b.Watcher.Label, b.Watcher.Expect, b.Broken))
+	}
+	return errors.Join(failures...)
+}
+
+// isBreached reports whether another resource's plan breaks an expectation of this one, and does not know.
 func (c *Collection) isBreached() bool {
-	return slices.ContainsFunc(c.provider.claims.Breaches(c.owner.ID, c.outline.Model), func(b claims.Breach) bool { return b.Watcher.ID == c.owner.ID })
+	return len(c.provider.claims.UnseenBreaches(c.owner.ID, c.outline.Model)) > 0
 }
 
 func (c *Collection) breachError(b claims.Breach) error {

@@ -55,9 +55,9 @@ func (c *Collection) holdToFailOn(p, left *engine.Plan, log Log) error {
 }
 
 // ForeignDeletes returns a hash of each foreign item that a preview's plan deletes, sorted.
-// It is nil if the preview was not exact.
+// It is nil if some items were not known. A spelling that is not known yet can only spare an item.
 func (c *Collection) ForeignDeletes(p *engine.Plan) []string {
-	if p == nil || !p.Exact() {
+	if p == nil || !p.Program.Known() {
 		return nil
 	}
 	hashes := []string{}
@@ -92,7 +92,7 @@ func hashOf(item *target.Item) runfile.Hash {
 // noteForeignDeletes tells the update of the same command what its preview has named.
 func (c *Collection) noteForeignDeletes(p *engine.Plan) {
 	run := c.provider.options.Run
-	if !p.Exact() || !run.HasPhases() {
+	if !p.Program.Known() || !run.HasPhases() {
 		return
 	}
 	note := runfile.Note{Event: runfile.WouldPurge, Owner: runfile.Sum(c.owner.ID)}

@@ -69,7 +69,7 @@ func (c *Collection) planFileName() string {
 func (c *Collection) document(p, left *engine.Plan) report.Document {
 	d := report.NewDocument()
 	if p != nil {
-		d = c.provider.policy().Of(p).Document()
+		d = c.provider.policy().Of(p).Document(c.writer)
 	}
 	d.Target = c.ID()
 	if c.owner.Name != "" {

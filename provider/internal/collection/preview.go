@@ -74,17 +74,19 @@ func (c *Collection) preview(ctx context.Context, old State, log Log) (*engine.P
 	for _, warning := range words.ItemsMayBeMade() {
 		log.Warn(warning)
 	}
-	c.announce(p, log)
+	displaced := c.provider.claims.Plans(c.owner.ID, p)
+	c.writer = c.provider.claims.WrittenBy(c.owner.ID, job.Program.Model)
+	c.announce(p, displaced, log)
 	return p, nil
 }
 
 // announce tells a plan and its warnings, alike in a preview and in an update.
-func (c *Collection) announce(p *engine.Plan, log Log) {
+func (c *Collection) announce(p *engine.Plan, displaced []string, log Log) {
 	policy := c.provider.policy()
 	if text := policy.Of(p).Plan(); text != "" {
 		log.Info(text)
 	}
-	if text := policy.Of(p).Impact(); text != "" {
+	if text := policy.Of(p).Impact(c.writer); text != "" {
 		log.Info(text)
 	}
 	for _, remark := range policy.Of(p).Remarks() {
@@ -93,7 +95,7 @@ func (c *Collection) announce(p *engine.Plan, log Log) {
 	for _, warning := range policy.Of(p).Warnings() {
 		log.Warn(warning)
 	}
-	for _, other := range c.provider.claims.Plans(c.owner.ID, p) {
+	for _, other := range displaced {
 		log.Warn(policy.Displaces(other))
 	}
 }

@@ -7,13 +7,14 @@ import (
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/program"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/runfile"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/value"
 )
 
 // Reverts names each change by hand that a plan undoes, sorted, and with no more than the
-// JSON plan shows. It is nil if the plan is not exact.
+// JSON plan shows. It is nil if some items are not known.
 func (c *Collection) Reverts(p *engine.Plan) []string {
-	if p == nil || !p.Exact() {
+	if p == nil || !p.Program.Known() {
 		return nil
 	}
 	// Another resource of the same run may move an anchor or a ref, which looks like a move by hand.
@@ -31,11 +32,18 @@ func (c *Collection) Reverts(p *engine.Plan) []string {
 			names = append(names, c.otherSecrets.Mask(name))
 		}
 		for _, field := range f.Revert.Fields {
-			names = append(names, c.otherSecrets.Mask(name+" in "+field))
+			names = append(names, c.otherSecrets.Mask(name+" in "+field)+" ("+c.markOf(p.Live[p.Original(f.Item)].Value[field])+")")
 		}
 	}
 	slices.Sort(names)
 	return names
+}
+
+// markOf tells one value that was set by hand from the next. It is salted with the owner's
+// id, which a plan does not show, since the value may be a secret.
+func (c *Collection) markOf(live any) string {
+	const digits = 8
+	return runfile.Sum(c.owner.ID, value.Canonical(live)).String()[:digits]
 }
 
 // HoldReverts keeps Apply from starting if it would undo a change by hand that is not among

@@ -19,6 +19,9 @@ type VerdictChange struct {
 	impact.Evidence
 	// Opens and Closes count what is only possible too, so both may be true.
 	Opens, Closes bool
+	// Elsewhere says that the verdicts are those of other lists, which read what the item
+	// sets or counts. Old and New are then both that item.
+	Elsewhere bool
 }
 
 // Decider is the item that decides a request, and the verdict that it gives.
@@ -60,8 +63,16 @@ func (b *builder) findImpact() {
 	}
 	requests := b.model.Requests
 	b.Impact = &Impact{before: b.meaning.before(), after: b.meaning.after()}
+	b.Impact.before.ReadElsewhere = b.meaning.readElsewhere()
+	toldElsewhere := map[index.Item]bool{}
 	for _, c := range requests.Compare(b.Impact.before, b.Impact.after) {
-		change := VerdictChange{Old: decider(b.Old, c.Old), New: decider(b.Wanted, c.New), Evidence: c.Evidence}
+		change := VerdictChange{Old: decider(b.Old, c.Old), New: decider(b.Wanted, c.New), Evidence: c.Evidence, Elsewhere: c.Elsewhere}
+		if item, _ := change.Subject(); c.Elsewhere {
+			if toldElsewhere[b.Original(item)] {
+				continue
+			}
+			toldElsewhere[b.Original(item)], change.Old.Item, change.New.Item = true, item, item
+		}
 		if !requests.WordsOnly {
 			change.Opens, change.Closes = c.Opens(), c.Closes()
 		}
@@ -102,7 +113,7 @@ func (b *builder) checkExpectations() {
 // Breaks returns those of another program's expectations that hold before a plan and not
 // after it. One that is broken already must not keep everyone else from writing.
 func (p *Plan) Breaks(expect []program.Expect) (breaches []Breach) {
-	if p.Impact == nil || len(p.Impact.Changes) == 0 {
+	if len(expect) == 0 || p.Impact == nil || len(p.Impact.Changes) == 0 {
 		return nil
 	}
 	requests := p.Program.Model.Requests

@@ -78,6 +78,12 @@ func (m *meaning) before() impact.List {
 	return m.list(m.plan.Old, m.was)
 }
 
+// readElsewhere is as in impact.SharedRules.
+func (m *meaning) readElsewhere() bool {
+	shared, isShared := m.reader.(impact.SharedRules)
+	return isShared && shared.ReadElsewhere()
+}
+
 // after returns the list as it will be.
 func (m *meaning) after() impact.List {
 	m.read()

@@ -23,7 +23,9 @@ type Document struct {
 	Released    []Subject      `json:"released"`
 	Findings    []FindingEntry `json:"findings"`
 	Impact      []ImpactEntry  `json:"impact"`
-	Digests     *Digests       `json:"digests,omitempty"`
+	// ImpactMayDiffer says that the update may plan on another list than Impact was worked out on.
+	ImpactMayDiffer bool     `json:"impactMayDiffer,omitempty"`
+	Digests         *Digests `json:"digests,omitempty"`
 }
 
 // Subject is the item that an entry is about.
@@ -73,11 +75,15 @@ func NewDocument() Document {
 	return Document{Version: DocumentVersion, Provisional: true, Changes: []ChangeEntry{}, Released: []Subject{}, Findings: []FindingEntry{}}
 }
 
-// Document returns the plan as data. The caller names the resource and the target.
-func (r Report) Document() Document {
+// Document returns the plan as data. The caller names the resource and the target. writer is as for Impact.
+func (r Report) Document(writer string) Document {
 	p, d := r.plan, NewDocument()
 	d.Provisional, d.Writes = !p.Exact(), p.Writes()
 	d.Impact = r.ImpactEntries(func(item index.Item) string { return r.Key(item).Text })
+	d.ImpactMayDiffer = d.Impact != nil && r.WhyListMayDiffer(writer) != ""
+	if d.ImpactMayDiffer && len(d.Impact) == 0 {
+		d.Impact = nil // an empty one would say that no verdict changes
+	}
 	from, to, byHand := placesIn(p.Old), placesIn(p.Wanted), map[index.Item]bool{}
 	for _, f := range p.Findings {
 		if slices.Contains(program.FindingKinds, string(f.Kind)) {

@@ -13,12 +13,17 @@ import (
 )
 
 // Impact says which requests get another verdict. It is "" if the plan does not tell.
-func (r Report) Impact() string {
+// writer is another resource that may change the list first, or "".
+func (r Report) Impact(writer string) string {
 	if r.plan.Impact == nil {
 		return ""
 	}
-	changes := r.plan.Impact.Changes
-	if len(changes) == 0 {
+	changes, caveat := r.plan.Impact.Changes, r.WhyListMayDiffer(writer)
+	switch {
+	case len(changes) > 0:
+	case caveat != "":
+		return "impact: not known, since " + caveat + "; on the list as it is now, this plan alone changes no verdict"
+	default:
 		return "impact: none; every request keeps its verdict"
 	}
 	var counts, lines []string
@@ -33,6 +38,9 @@ func (r Report) Impact() string {
 		}
 		lines = append(lines, r.foldChanges(what, changes[min(n, mostLines):n])...)
 		changes = changes[n:]
+	}
+	if caveat != "" {
+		lines = append(lines, "this is for the list as it is now, and may differ in the update, since "+caveat)
 	}
 	return strings.Join(append([]string{"impact: " + strings.Join(counts, ", ")}, lines...), "\n  ")
 }
@@ -76,6 +84,9 @@ func (r Report) foldChanges(what string, changes []engine.VerdictChange) []strin
 
 // VerdictChange says on one line which requests go from what verdict to what.
 func (r Report) VerdictChange(c engine.VerdictChange) string {
+	if c.Elsewhere {
+		return "in other chains, which may read what " + r.decider(c.New.Item) + " sets or counts (possible: their verdicts are not followed)"
+	}
 	was, now := c.Old.Verdict, c.New.Verdict
 	words := was.Access == now.Access
 	parts := []string{r.verdict(was, words) + " -> " + r.verdict(now, words)}
@@ -165,8 +176,10 @@ type ImpactEntry struct {
 	New     ImpactSide `json:"new"`
 	Certain bool       `json:"certain"`
 	// NotDecided says that the search ran out of steps. An item that is null may then be any.
-	NotDecided bool           `json:"notDecided,omitempty"`
-	Example    impact.Example `json:"example"` // nil if there is none, or it may not be shown
+	NotDecided bool `json:"notDecided,omitempty"`
+	// Elsewhere is as in engine.VerdictChange.
+	Elsewhere bool           `json:"elsewhere,omitempty"`
+	Example   impact.Example `json:"example"` // nil if there is none, or it may not be shown
 }
 
 // ImpactSide is the item that decides before or after.
@@ -196,7 +209,7 @@ func (r Report) ImpactEntries(key func(index.Item) string) []ImpactEntry {
 	}
 	entries := make([]ImpactEntry, len(r.plan.Impact.Changes))
 	for i, c := range r.plan.Impact.Changes {
-		entries[i] = ImpactEntry{Old: side(c.Old), New: side(c.New), Certain: c.Certainty == impact.Certain, NotDecided: c.Certainty == impact.NotDecided}
+		entries[i] = ImpactEntry{Old: side(c.Old), New: side(c.New), Certain: c.Certainty == impact.Certain, NotDecided: c.Certainty == impact.NotDecided, Elsewhere: c.Elsewhere}
 		if r.showsRules() {
 			entries[i].Example = c.Example
 		}

@@ -42,19 +42,23 @@ func (policy Policy) ExpectNotKnown() string {
 
 // UnlessProvisional words the failure of a provisional plan as a warning.
 func UnlessProvisional(failure error) string {
-	return updateDecides(failure, "the plan is provisional")
+	return UpdateDecides(failure, "the plan is provisional")
 }
 
-// UnlessWrittenFirst words a failure as a warning, where another resource writes to the list too.
-func UnlessWrittenFirst(failure error, writer string) string {
-	return updateDecides(failure, writer+" may change the list first")
+// WhyListMayDiffer says why the update may plan on another list than the preview did, or is "".
+// writer is another resource that may change the list first, or "".
+func (r Report) WhyListMayDiffer(writer string) string {
+	switch {
+	case writer != "":
+		return writer + " may change the list first"
+	case r.plan.LacksItems():
+		return "the list lacks items that may be made first"
+	default:
+		return ""
+	}
 }
 
-// UnlessMadeFirst words a failure as a warning, where a ref or the anchor is missing.
-func UnlessMadeFirst(failure error) string {
-	return updateDecides(failure, "the list lacks items that may be made first")
-}
-
-func updateDecides(failure error, reason string) string {
+// UpdateDecides words the failure of a preview as a warning.
+func UpdateDecides(failure error, reason string) string {
 	return failure.Error() + "\nthe update decides, since " + reason
 }

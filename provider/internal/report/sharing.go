@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/diag"
+	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/index"
 )
 
@@ -43,6 +44,18 @@ func (r Report) LeftToOthers(adopted, awaited []index.Item) (warnings []string) 
 			". If this run stops before that resource, the next update takes over what is left")
 	}
 	return warnings
+}
+
+// NotTakenOver warns of what the delete of a renamed resource removes, which no preview has shown. It is "" for nothing.
+func (r Report) NotTakenOver() string {
+	var items []index.Item
+	for _, f := range r.findings(engine.Deletes) {
+		items = append(items, f.Item)
+	}
+	if len(items) == 0 {
+		return ""
+	}
+	return "delete: another resource takes over the other items of this one, but not " + r.someLabels(items)
 }
 
 func (r Report) someLabels(items []index.Item) string {

@@ -116,7 +116,7 @@ func TestShadowWarningsAgreeWithBruteForce(t *testing.T) {
 		d := engine.Decide(p, engine.Situation{Live: live})
 		require.Empty(t, d.Problems)
 		got := [][]string{}
-		for _, f := range (report.Policy{}).Of(d).Document().Findings {
+		for _, f := range (report.Policy{}).Of(d).Document("").Findings {
 			if f.Kind != engine.Adopts {
 				require.Regexp(t, shadowWarning, f.Message)
 				got = append(got, shadowWarning.FindStringSubmatch(f.Message)[1:])

@@ -3,13 +3,16 @@
 package file_test
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/collection"
@@ -108,6 +111,27 @@ func TestAFailedReloadIsUndone(t *testing.T) {
 		require.NoError(t, os.Remove(s.path))
 		require.Error(t, s.try("clash"))
 		require.Empty(t, s.folder(), "a file that was missing is missing again")
+	})
+}
+
+func TestACancelledReloadIsFinishedByTheNextRun(t *testing.T) {
+	onEachHost(t, "f\n", func(t *testing.T, s *service) {
+		s.command("reload", `echo started >"$2"; sleep 60`)
+		ctx, cancel := context.WithCancel(t.Context())
+		go func() {
+			defer cancel()
+			assert.Eventually(t, func() bool {
+				log, _ := os.ReadFile(s.log)
+				return string(log) == "started\n"
+			}, time.Minute, 10*time.Millisecond)
+		}()
+		outcome, err := s.load(s.provider(), "list", "A").Apply(ctx, s.state, &s.said)
+		require.ErrorContains(t, err, "is not in force: the run was cancelled\nno write is left to make")
+
+		s.state = outcome.State
+		s.command("reload", reloadScript)
+		require.Equal(t, "f\nA\n", s.up("A"))
+		require.Equal(t, "started; validate f A; reload f A", s.ran())
 	})
 }
 

@@ -55,9 +55,10 @@ func TestCLIACollectionThatOnlyWatches(t *testing.T) {
 
 func TestCLIAnotherCollectionCannotBreakAnExpectation(t *testing.T) {
 	r := newRig(t, fortiosfake.Options{Objects: office})
+	deny := blockLab
 	declare := func(position string, dependsOn map[string]string) {
 		resources := object{
-			"security": clitest.Collection(r.properties(clitest.Values(blockLab), labStaysOut)),
+			"security": clitest.Collection(r.properties(clitest.Values(deny), labStaysOut)),
 			"shop":     clitest.Collection(r.properties(clitest.Values(web), object{"placement": object{"position": position}})),
 		}
 		for name, other := range dependsOn {
@@ -73,4 +74,51 @@ func TestCLIAnotherCollectionCannotBreakAnExpectation(t *testing.T) {
 		assert.Contains(t, r.UpFails(), `with the change of resource "shop", in resource "security" expect[0] "lab stays out" would not hold`)
 		require.Zero(t, r.Take().Writes())
 	}
+
+	deny = with(blockLab, object{"comments": "ticket 7"})
+	declare("first", map[string]string{"security": "shop"})
+	assert.Contains(t, r.UpFails(), `with the change of resource "shop"`, "a change of the watcher that comes later is no excuse")
+	require.Zero(t, r.Take().Writes())
+}
+
+func TestCLITwoHarmlessChangesThatOpenTogether(t *testing.T) {
+	r := newRig(t, fortiosfake.Options{Objects: office})
+	r.Add(web)
+	above := object{"placement": object{"position": "before", "anchor": object{"name": "web"}}, "failOn": names("opens")}
+	declare := func(first, second []object) {
+		r.Resources(object{
+			"first":  clitest.Collection(r.properties(first, above)),
+			"second": with(clitest.Collection(r.properties(second, above)), object{"options": object{"dependsOn": names("${first}")}}),
+		})
+	}
+	twin := clitest.Values(with(blockLab, object{"name": "block-lab-too"}))
+	declare(clitest.Values(blockLab), twin)
+	r.Up()
+
+	declare([]object{}, []object{})
+	assert.Contains(t, r.Preview(), `impact: not known, since resource "first" may change the list first`)
+	assert.Contains(t, r.UpFails(), "opens:web")
+	r.holds("block-lab-too web")
+}
+
+func TestCLIAMissingAnchorLeavesTheImpactOpen(t *testing.T) {
+	r := newRig(t, fortiosfake.Options{Objects: office})
+	r.declare(clitest.Values(blockLab), object{"placement": object{"position": "before", "anchor": object{"name": "web"}}})
+	assert.Contains(t, r.Planning().Preview(), "impact: not known, since the list lacks items that may be made first")
+	assert.Contains(t, r.Plan(), `"impact": null`)
+	assert.Contains(t, r.Plan(), `"impactMayDiffer": true`)
+}
+
+func TestCLIARenameThatDropsADenyIsHeldToTheExpectation(t *testing.T) {
+	r := newRig(t, fortiosfake.Options{Objects: office})
+	r.Resources(object{"old": clitest.Collection(r.properties(clitest.Values(blockLab, web), labStaysOut))})
+	r.Up()
+
+	r.Resources(object{"new": clitest.Collection(r.properties(clitest.Values(web), labStaysOut))})
+	assert.Contains(t, r.UpFails(), `in resource "new" expect[0] "lab stays out" would not hold`)
+	r.holds("block-lab web")
+
+	r.Resources(object{"new": clitest.Collection(r.properties(clitest.Values(web)))})
+	assert.Contains(t, r.Run("up", "--yes"), `takes over the other items of this one, but not "block-lab"`)
+	r.holds("web")
 }

@@ -108,6 +108,11 @@ func TestThePreviewOnlyWarnsWhereTheUpdatePlansOnAnotherList(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, warnings, "the update decides, since quarantine may change the list first")
 
+	run = targettest.NewRun()
+	require.NoError(t, run.Declare(collection.Owner{ID: "quarantine"}, opener(t, d)(), first).Check())
+	_, err = preview(run, "watch", keepingTheLabOut())
+	require.ErrorContains(t, err, "if another resource of this run makes it hold, give this one dependsOn on that one")
+
 	unknown := keepingTheLabOut()
 	unknown.Items = []program.Item{{IdentityUnknown: true}}
 	warnings, err = preview(targettest.NewRun(), "watch", unknown)

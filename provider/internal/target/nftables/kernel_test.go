@@ -129,6 +129,51 @@ func TestRealServerAFormThatNeedsAWriteIsLearnedByTheUpdate(t *testing.T) {
 	require.Zero(t, transactions(t, func() { require.True(t, w.Refresh(spec)) }))
 }
 
+func TestRealServerAProvisionalPlanHoldsTheUpdateToItsDeletes(t *testing.T) {
+	run(t, "", "ip", "link", "add", "lan0", "type", "veth", "peer", "lan1")
+	t.Cleanup(func() { run(t, "", "ip", "link", "delete", "lan0") })
+	w := world(t, "add rule inet t c iif lan0 tcp dport 22 accept")
+	spec := rules("iif lan0 tcp dport ssh accept")
+	spec.Authoritative = true
+	planned := w.Preview(spec)
+	require.False(t, planned.Exact())
+	apply := func() error {
+		c := targettest.NewRun().Declare(collection.Owner{ID: "list"}, open(t, local, nil), spec)
+		c.Hold(c.ForeignDeletes(planned.Plan))
+		_, err := c.Apply(t.Context(), collection.State{}, &targettest.Said{})
+		return err
+	}
+	byHand(t, "insert rule %s ip saddr 10.6.6.6 drop", input)
+	require.ErrorContains(t, apply(), "would delete what the preview did not name")
+	byHand(t, "delete rule %s handle %d", input, liveRules(t, input)[0].Handle)
+	require.NoError(t, apply())
+}
+
+func TestRealServerAPreviewLeavesTheSizeOfASetAlone(t *testing.T) {
+	w := world(t, "add set inet t open { type ipv4_addr; }\nadd set inet t sized { type ipv4_addr; size 9; flags dynamic; }")
+	before := run(t, "", "nft", "list ruleset")
+	require.True(t, w.Preview(rules("udp dport 7 add @open { ip saddr }", "udp dport echo add @sized { ip saddr }")).Exact())
+	require.Equal(t, before, run(t, "", "nft", "list ruleset"))
+}
+
+func TestRealServerAnEffectThatAnotherChainReads(t *testing.T) {
+	const knock, mark, ssh = "udp dport 7 add @known { ip saddr } | knock", "udp dport 8 meta mark set 1 | mark", "tcp dport 22 accept | ssh"
+	w := world(t, "add set inet t known { type ipv4_addr; }\nadd chain inet t gate\nadd rule inet t gate limit rate 1/second accept")
+	w.Up(rules(knock, mark, ssh))
+	moreKnocks := rules(strings.Replace(knock, "7", "7-9", 1), mark, ssh)
+	require.Contains(t, w.Preview(moreKnocks).Words(), "impact: none")
+
+	byHand(t, "add rule inet t gate ip saddr @known accept")
+	const possibly = "impact: 1 possibly opened\n  in other chains, which may read what "
+	require.Contains(t, w.Preview(moreKnocks).Words(), possibly+`"knock" sets or counts`)
+	require.Contains(t, w.Preview(rules(mark, ssh)).Words(), possibly+`"knock"`)
+	require.Contains(t, w.Preview(rules(knock, "udp dport 8 accept", mark, ssh)).Words(), possibly+`"mark"`)
+	require.Contains(t, w.Preview(rules(ssh, knock, mark)).Words(), "impact: none")
+	require.NotContains(t, w.Preview(rules(knock, "udp dport 8 drop", mark, ssh)).Words(), "opened")
+	moreKnocks.FailOn = []string{"opens"}
+	require.ErrorContains(t, w.Try(t.Context(), moreKnocks), "opens:knock")
+}
+
 func TestRealServerWithoutUnshare(t *testing.T) {
 	server := hosttest.Start(t)
 	server.Install("unshare", "echo 'unshare: unshare failed: Operation not permitted' >&2; exit 1")
