@@ -12,7 +12,7 @@ import (
 
 func from(prefix string) Cond { return InPrefix(Src, netip.MustParsePrefix(prefix)) }
 
-func dropping(rules ...Rule) List { return List{rules, drop} }
+func dropping(rules ...Rule) List { return List{Rules: rules, Fallback: drop} }
 
 func TestASwapOpensWithANaturalExample(t *testing.T) {
 	lab := Decides(from("10.0.9.0/24"), drop)

@@ -318,7 +318,7 @@ func TestCompareAgreesWithBruteForce(t *testing.T) {
 				want[p] = true
 			}
 		}
-		for _, c := range u.requests.Compare(List{describe(before), drop}, List{describe(after), drop}) {
+		for _, c := range u.requests.Compare(dropping(describe(before)...), dropping(describe(after)...)) {
 			p := [2]Decider{c.Old, c.New}
 			u.requireTrue(t, c.Evidence, func(w world) bool { return pair(w) == p })
 			known := c.Old.Verdict.Word != "" && c.New.Verdict.Word != ""
@@ -354,7 +354,7 @@ func TestDeadAgreesWithBruteForce(t *testing.T) {
 				want = append(want, i)
 			}
 		}
-		for _, shadow := range u.requests.Dead(List{describe(list), drop}) {
+		for _, shadow := range u.requests.Dead(dropping(describe(list)...)) {
 			got = append(got, shadow.Index)
 			var covers []oracleRule
 			for _, i := range shadow.By {
@@ -375,7 +375,7 @@ func TestCheckAgreesWithBruteForce(t *testing.T) {
 			v := decide(list, w).Verdict
 			return when.holds(w) && v.Word != wanted && string(v.Access) != wanted
 		}
-		breach := u.requests.Check(List{describe(list), drop}, Expectation{when.Cond, wanted})
+		breach := u.requests.Check(dropping(describe(list)...), Expectation{when.Cond, wanted})
 		require.Equal(t, slices.ContainsFunc(u.worlds(u.all...), breaks), breach != nil)
 		if breach != nil {
 			u.requireTrue(t, breach.Evidence, func(w world) bool { return breaks(w) && decide(list, w) == breach.Decider })
