@@ -104,11 +104,16 @@ type Loop struct {
 	inFlight atomic.Int64
 }
 
+// isJudgedByOthers reports whether another resource may hold the first plan to its guards, and so needs its impact.
+func (j Job) isJudgedByOthers() bool {
+	return j.Others.HaveExpectations() || j.Destroy && j.Others.HaveFailOn()
+}
+
 // New prepares a run. It does no I/O.
 func New(j Job) *Loop {
 	j.RetryWait = cmp.Or(j.RetryWait, 250*time.Millisecond)
 	l := &Loop{job: j, unlisted: map[string]string{}, activationDue: j.ActivationDue, fewest: math.MaxInt, situation: engine.Situation{Records: j.Records, OtherEndpoint: j.OtherEndpoint}}
-	l.query.Objects = j.Program.NeedsObjects() || j.Approved || j.Others.HaveExpectations()
+	l.query.Objects = j.Program.NeedsObjects() || j.Approved || j.isJudgedByOthers()
 	l.situation.Former, l.situation.Unfinished = j.Former, j.Unfinished
 	l.query.Declared, l.situation.Predecessor = j.Program.Values(), j.Predecessor
 	if j.Program.Model.Partitions != nil {
@@ -236,7 +241,7 @@ func (l *Loop) decide(ctx context.Context) (*engine.Plan, error) {
 func (l *Loop) plan() *engine.Plan {
 	s := l.situation
 	s.Neighbours, s.Unfinished = l.job.Others.Resolve(s.Live), s.Unfinished || l.lastRound.started()
-	if l.lastRound.started() || l.job.Destroy && !l.job.Others.HaveExpectations() {
+	if l.lastRound.started() || l.job.Destroy && !l.job.isJudgedByOthers() {
 		s.Effort = engine.SkipShadows // they are told with the first plan
 	}
 	return engine.Decide(l.job.Program, s)

@@ -30,6 +30,8 @@ type Claim struct {
 	AnchorName    string          // for messages; "" if it is hidden
 	Sorter        *program.Sorter // or nil
 	Expect        []program.Expect
+
+	FailOn, Acknowledge []string
 }
 
 // Of returns the claim of a program.
@@ -39,6 +41,7 @@ func Of(owner Owner, p *program.Program) Claim {
 		c.Placement = *p.Placement
 	}
 	c.Placement.Position, c.AnchorName, c.Expect = p.Position(), p.AnchorName(), p.Expect
+	c.FailOn, c.Acknowledge = p.FailOn, p.Acknowledge
 	return c
 }
 

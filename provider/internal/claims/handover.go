@@ -60,6 +60,23 @@ func (r *Registry) Release(owner string, others Others, p *engine.Plan) (h Hando
 	return h
 }
 
+// Heirs returns the resources, of those that this provider has checked, to which a plan hands items over.
+func (o Others) Heirs(p *engine.Plan) (heirs []Claim) {
+	items := changed(p, engine.HandOver)
+	for _, w := range o.demands {
+		identities := w.identifyLive(o.reader, p.Live)
+		if slices.ContainsFunc(items, func(item index.Item) bool { return w.owns(identities[item]) }) {
+			heirs = append(heirs, w.Claim)
+		}
+	}
+	return heirs
+}
+
+// HaveFailOn reports whether one of them sets `failOn`.
+func (o Others) HaveFailOn() bool {
+	return slices.ContainsFunc(o.demands, func(w *demand) bool { return len(w.FailOn) > 0 })
+}
+
 // Adopt notes the items that a plan has adopted, so that no Delete of this run removes them.
 func (r *Registry) Adopt(owner Owner, p *engine.Plan) {
 	items := changed(p, engine.Adopt)

@@ -109,7 +109,7 @@ func (c *Collection) run(ctx context.Context, job apply.Job, log Log) (apply.Res
 			err = c.guard(ctx, p, first)
 		}
 		if err == nil && first && job.Destroy {
-			err = c.holdRenameToWatchers(job.Others, p, log)
+			err = c.guardRename(job.Others, p, log)
 		}
 		if err == nil && first {
 			err = c.handOver(job, p, log)

@@ -2,7 +2,6 @@ package collection
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/claims"
 	"github.com/pulumi-ordered/pulumi-ordered/provider/internal/engine"
@@ -16,14 +15,18 @@ func (c *Collection) holdToExpectations(p *engine.Plan, log Log) error {
 	if len(p.Program.Expect) > 0 && !p.Program.Known() {
 		log.Warn(policy.ExpectNotKnown())
 	}
-	failure := policy.Of(p).Breaches()
-	if failure != nil && registry.Others(c.owner.ID, model, nil).HaveItems() {
+	failure, others := policy.Of(p).Breaches(), registry.Others(c.owner.ID, model, nil)
+	if failure != nil && others.HaveItems() {
 		failure = report.MayBeMended(failure)
 	}
 	failure = errors.Join(failure, c.holdToWatchers(p))
-	if reason := policy.Of(p).WhyListMayDiffer(c.writer); failure != nil && reason != "" {
+	switch reason := policy.Of(p).WhyListMayDiffer(c.writer); {
+	case reason == "":
+	case failure != nil:
 		log.Warn(report.UpdateDecides(c.show(failure), reason))
 		failure = nil
+	case p.Impact != nil && (len(p.Program.Expect) > 0 || others.HaveExpectations()):
+		log.Warn(policy.ExpectNotProved(reason))
 	}
 	// These cannot be left to the update, in which the writer would again come before it knows of them.
 	for _, b := range registry.UnseenBreaches(c.owner.ID, model) {
@@ -39,23 +42,6 @@ func (c *Collection) holdToWatchers(p *engine.Plan) error {
 	var failures []error
 	for _, b := range c.provider.claims.BreachesBy(c.owner.ID, p.Program.Model) {
 		failures = append(failures, c.breachError(b))
-	}
-	return errors.Join(failures...)
-}
-
-// holdRenameToWatchers is holdToWatchers for a destroy that leaves items to another resource.
-// The list stays in use then, and no preview has shown what is deleted from it.
-func (c *Collection) holdRenameToWatchers(others claims.Others, p *engine.Plan, log Log) error {
-	if !slices.ContainsFunc(p.Changes, func(change engine.Change) bool { return change.Kind == engine.HandOver }) {
-		return nil
-	}
-	words := c.provider.policy().Of(p)
-	if text := words.NotTakenOver(); text != "" {
-		log.Warn(text)
-	}
-	var failures []error
-	for _, b := range others.Breaches(p) {
-		failures = append(failures, words.BreachesOfRemoval(b.Watcher.Label, b.Watcher.Expect, b.Broken))
 	}
 	return errors.Join(failures...)
 }

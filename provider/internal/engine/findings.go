@@ -159,41 +159,50 @@ func (b *builder) findTwins() {
 	}
 }
 
-func (b *builder) acknowledge() {
+// HeldTo returns a copy of the plan that has another program's failOn and acknowledge.
+func (p *Plan) HeldTo(failOn, acknowledge []string) *Plan {
+	held, guarded := *p, *p.Program
+	guarded.FailOn, guarded.Acknowledge = failOn, acknowledge
+	held.Program, held.Findings = &guarded, slices.Clone(p.Findings)
+	held.acknowledge()
+	return &held
+}
+
+func (p *Plan) acknowledge() {
 	reviewed := map[string]bool{}
-	for _, entry := range b.Program.Acknowledge {
+	for _, entry := range p.Program.Acknowledge {
 		reviewed[entry] = true
 	}
-	for i := 0; i < len(b.Findings) && len(reviewed) > 0; i++ {
-		f := &b.Findings[i]
-		f.Acknowledged = slices.ContainsFunc(b.namesOf(f.Item), func(name string) bool { return reviewed[string(f.Kind)+":"+name] })
+	for i := 0; i < len(p.Findings) && len(reviewed) > 0; i++ {
+		f := &p.Findings[i]
+		f.Acknowledged = slices.ContainsFunc(p.namesOf(f.Item), func(name string) bool { return reviewed[string(f.Kind)+":"+name] })
 	}
 }
 
 // namesOf returns the names by which a finding about an item can be acknowledged.
-func (b *builder) namesOf(i index.Item) []string {
+func (p *Plan) namesOf(i index.Item) []string {
 	if i == index.None {
 		return []string{""}
 	}
-	item := &b.Items[i]
+	item := &p.Items[i]
 	if declared := max(item.Declared, item.Taker); declared != index.None {
-		names := []string{b.Program.Declared[declared].Key.Key}
-		if b.Program.HidesKey(declared) {
-			names = append(names, b.Program.Place(declared))
+		names := []string{p.Program.Declared[declared].Key.Key}
+		if p.Program.HidesKey(declared) {
+			names = append(names, p.Program.Place(declared))
 		}
-		if b.IsLive(i) && item.Record == index.None && item.Listed.Name != "" {
+		if p.IsLive(i) && item.Record == index.None && item.Listed.Name != "" {
 			names = append(names, item.Listed.Name)
 		}
 		return names
 	}
 	if original := max(item.StandsIn, item.Replaces); original != index.None {
-		return b.namesOf(original)
+		return p.namesOf(original)
 	}
 	names := []string{item.Listed.Name, item.Listed.ID}
 	if item.Listed.Name+item.Listed.ID == "" {
 		names = append(names, value.Canonical(item.Listed.Value))
 	}
-	if r := b.RecordOf(i); r != nil {
+	if r := p.RecordOf(i); r != nil {
 		names = append(names, r.Key.Key)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })

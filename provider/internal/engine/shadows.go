@@ -23,9 +23,9 @@ type Covering struct {
 }
 
 // findShadows finds the items of the wanted list that can never match, where the item
-// or one that covers it is declared.
+// or one that covers it is declared. Without their anchor, the items have no place yet.
 func (b *builder) findShadows() {
-	if b.meaning == nil || !b.Program.Known() || len(b.Program.Declared) == 0 && !b.Program.SortsForeign() {
+	if b.meaning == nil || !b.Program.Known() || b.MissingAnchor || len(b.Program.Declared) == 0 && !b.Program.SortsForeign() {
 		return
 	}
 	isDeclared := func(item index.Item) bool { return b.Items[item].Declared != index.None || b.Program.SortsForeign() }

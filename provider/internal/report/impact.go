@@ -19,10 +19,15 @@ func (r Report) Impact(writer string) string {
 		return ""
 	}
 	changes, caveat := r.plan.Impact.Changes, r.WhyListMayDiffer(writer)
+	// A new resource that adopts may be an old one renamed, whose delete Pulumi does not preview.
+	mayBeRenamed := len(r.plan.Records) == 0 && len(r.changes(engine.Adopt)) > 0
+	const renameNotCounted = "if this resource had another name before, the delete of the items that it no longer declares is not counted"
 	switch {
 	case len(changes) > 0:
 	case caveat != "":
 		return "impact: not known, since " + caveat + "; on the list as it is now, this plan alone changes no verdict"
+	case mayBeRenamed:
+		return "impact: this plan alone changes no verdict; " + renameNotCounted
 	default:
 		return "impact: none; every request keeps its verdict"
 	}
@@ -41,6 +46,9 @@ func (r Report) Impact(writer string) string {
 	}
 	if caveat != "" {
 		lines = append(lines, "this is for the list as it is now, and may differ in the update, since "+caveat)
+	}
+	if mayBeRenamed {
+		lines = append(lines, renameNotCounted)
 	}
 	return strings.Join(append([]string{"impact: " + strings.Join(counts, ", ")}, lines...), "\n  ")
 }

@@ -40,6 +40,11 @@ func (policy Policy) ExpectNotKnown() string {
 	return policy.Sprintf("[[expect]] is checked in the update, before its first write, since some values are not known yet")
 }
 
+// ExpectNotProved warns that the expectations were checked on another list than the update may find.
+func (policy Policy) ExpectNotProved(reason string) string {
+	return policy.Sprintf("this plan alone breaks no [[expect]], but the update checks again and may stop before its writes, since %s", reason)
+}
+
 // UnlessProvisional words the failure of a provisional plan as a warning.
 func UnlessProvisional(failure error) string {
 	return UpdateDecides(failure, "the plan is provisional")

@@ -58,6 +58,11 @@ func (r Report) NotTakenOver() string {
 	return "delete: another resource takes over the other items of this one, but not " + r.someLabels(items)
 }
 
+// RefusedByHeir is the error for the delete of a renamed resource that the failOn of the new one stops.
+func RefusedByHeir(heir string, failOn error) error {
+	return diag.New(diag.Guarded, "%s takes over only some items of this resource, and the others were not deleted, since its %w", heir, failOn)
+}
+
 func (r Report) someLabels(items []index.Item) string {
 	return strings.Join(shorten(items, r.Label, "and %d more"), ", ")
 }

@@ -87,7 +87,7 @@ func TestCLITwoHarmlessChangesThatOpenTogether(t *testing.T) {
 	above := object{"placement": object{"position": "before", "anchor": object{"name": "web"}}, "failOn": names("opens")}
 	declare := func(first, second []object) {
 		r.Resources(object{
-			"first":  clitest.Collection(r.properties(first, above)),
+			"first":  clitest.Collection(r.properties(first, above, labStaysOut)),
 			"second": with(clitest.Collection(r.properties(second, above)), object{"options": object{"dependsOn": names("${first}")}}),
 		})
 	}
@@ -96,15 +96,20 @@ func TestCLITwoHarmlessChangesThatOpenTogether(t *testing.T) {
 	r.Up()
 
 	declare([]object{}, []object{})
-	assert.Contains(t, r.Preview(), `impact: not known, since resource "first" may change the list first`)
+	out := r.Preview()
+	assert.Contains(t, out, `impact: not known, since resource "first" may change the list first`)
+	assert.Contains(t, out, "this plan alone breaks no expect, but the update checks again")
 	assert.Contains(t, r.UpFails(), "opens:web")
 	r.holds("block-lab-too web")
 }
 
 func TestCLIAMissingAnchorLeavesTheImpactOpen(t *testing.T) {
 	r := newRig(t, fortiosfake.Options{Objects: office})
+	r.Add(with(blockLab, object{"name": "block-lab-too"}))
 	r.declare(clitest.Values(blockLab), object{"placement": object{"position": "before", "anchor": object{"name": "web"}}})
-	assert.Contains(t, r.Planning().Preview(), "impact: not known, since the list lacks items that may be made first")
+	out := r.Planning().Preview()
+	assert.Contains(t, out, "impact: not known, since the list lacks items that may be made first")
+	assert.NotContains(t, out, "shadow", "the anchor may be made above the foreign twin")
 	assert.Contains(t, r.Plan(), `"impact": null`)
 	assert.Contains(t, r.Plan(), `"impactMayDiffer": true`)
 }
@@ -120,5 +125,25 @@ func TestCLIARenameThatDropsADenyIsHeldToTheExpectation(t *testing.T) {
 
 	r.Resources(object{"new": clitest.Collection(r.properties(clitest.Values(web)))})
 	assert.Contains(t, r.Run("up", "--yes"), `takes over the other items of this one, but not "block-lab"`)
+	r.holds("web")
+}
+
+func TestCLIARenameThatDropsADenyIsHeldToFailOn(t *testing.T) {
+	r := newRig(t, fortiosfake.Options{Objects: office})
+	r.Resources(object{"old": clitest.Collection(r.properties(clitest.Values(blockLab, web)))})
+	r.Up()
+
+	items, guard := clitest.Values(with(web, object{"comments": "ticket 7"})), object{"failOn": names("opens"), "adopt": true}
+	r.Resources(object{"new": clitest.Collection(r.properties(items, guard))})
+	out := r.Preview()
+	assert.NotContains(t, out, "impact: none")
+	assert.Contains(t, out, "the delete of the items that it no longer declares is not counted")
+	out = r.UpFails()
+	assert.Contains(t, out, `resource "new" takes over only some items of this resource`)
+	assert.Contains(t, out, `"opens:web"`)
+	r.holds("block-lab web")
+
+	r.Resources(object{"new": clitest.Collection(r.properties(items, guard, object{"acknowledge": names("opens:web")}))})
+	r.Run("up", "--yes")
 	r.holds("web")
 }
