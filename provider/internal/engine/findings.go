@@ -92,6 +92,7 @@ func (b *builder) listFindings() {
 func (b *builder) findChangesOfOwner() {
 	changes := slices.DeleteFunc(slices.Clone(b.Changes), func(c Change) bool { return c.Kind != Adopt && (c.Kind != Delete || c.Tidies) })
 	slices.SortFunc(changes, func(x, y Change) int { return cmp.Compare(x.Item, y.Item) })
+	b.Findings = slices.Grow(b.Findings, len(changes))
 	for _, c := range changes {
 		f := Finding{Item: c.Item, Other: index.None}
 		switch {

@@ -40,7 +40,9 @@ func (b *builder) findReverts() {
 			moved = append(moved, c.Item)
 		}
 	}
-	for _, item := range b.movedByHand(moved) {
+	moved = b.movedByHand(moved)
+	b.Findings = slices.Grow(b.Findings, len(moved))
+	for _, item := range moved {
 		raise(item, index.None, Move, nil)
 	}
 }

@@ -159,13 +159,15 @@ func (b *builder) addStandIns(standIns map[index.Item]index.Item, items []index.
 	for i := range index.Item(len(b.Items)) {
 		taken[m.Fold(b.Items[i].Listed.Name)], taken[m.Fold(b.FinalName(i))] = true, true
 	}
+	// This is settled before the first is added, since each new item has the whole catalog read again.
+	items = slices.DeleteFunc(slices.Clone(items), func(i index.Item) bool {
+		return b.Items[i].Taker == index.None || !b.Items[i].Doomed && same(b.meaning.edit(i))
+	})
 	for _, i := range items {
-		_, covered := standIns[i]
-		taker := b.Items[i].Taker
-		if covered || taker == index.None || !b.Items[i].Doomed && same(b.meaning.edit(i)) {
+		if _, covered := standIns[i]; covered {
 			continue
 		}
-		v := m.StandIns.StandIn(b.Live[i], tag(b.Program.Declared[taker].Key.Key), func(name string) bool { return taken[m.Fold(name)] })
+		v := m.StandIns.StandIn(b.Live[i], tag(b.Program.Declared[b.Items[i].Taker].Key.Key), func(name string) bool { return taken[m.Fold(name)] })
 		if v == nil {
 			continue
 		}

@@ -21,7 +21,7 @@ import (
 )
 
 // BenchmarkChecks times a whole decision on 10,000 owned policies that takes 100
-// steps: matching, planning, the window check and the dead-rule check.
+// steps: matching, planning, the window check, the impact and the dead-rule check.
 func BenchmarkChecks(b *testing.B) {
 	const size, steps = 10_000, 100
 	shapes := map[string]func(some func(kind string, of, most int) []any) object{
@@ -43,7 +43,24 @@ func BenchmarkChecks(b *testing.B) {
 			return object{"srcaddr": some("net", 40, 4), "dstaddr": some("host", 40, 4), "service": some("svc", 20, 3)}
 		},
 	}
-	for _, shape := range []string{"varied", "dense"} {
+	objects := []fortiosfake.Object{fortiosfake.Interface("lan"), fortiosfake.Interface("wan")}
+	for i := range 3000 {
+		objects = append(objects,
+			fortiosfake.Address(fmt.Sprint("net", i), fmt.Sprintf("10.%d.%d.0/24", i/256, i%256)),
+			fortiosfake.Address(fmt.Sprint("host", i), fmt.Sprintf("172.16.%d.%d/32", i/256, i%256)))
+	}
+	for i := range 200 {
+		objects = append(objects, fortiosfake.Service(fmt.Sprint("svc", i), fmt.Sprint(8000+i)), fortiosfake.Interface(fmt.Sprint("port", i)))
+	}
+	for _, table := range []struct {
+		name, shape string
+		objects     []fortiosfake.Object
+	}{
+		{"varied", "varied", objects},
+		{"dense", "dense", objects},
+		// With no object to read, every name is a condition that is not understood, and searches run to their budgets.
+		{"unread", "dense", nil},
+	} {
 		rng := rand.New(rand.NewPCG(1, 2))
 		some := func(kind string, of, most int) (list []any) {
 			for range 1 + rng.IntN(most) {
@@ -52,11 +69,9 @@ func BenchmarkChecks(b *testing.B) {
 			return list
 		}
 		random := func(i int) object {
-			return policy(fmt.Sprint("R", i), shapes[shape](some), object{"action": pick(rng, "accept", "deny")})
+			return policy(fmt.Sprint("R", i), shapes[table.shape](some), object{"action": pick(rng, "accept", "deny")})
 		}
-		list := opener(b, fortiosfake.Start(b, fortiosfake.Options{}))()
-		_, err := list.List(b.Context(), target.Query{})
-		require.NoError(b, err)
+		list := opener(b, fortiosfake.Start(b, fortiosfake.Options{Objects: table.objects}))()
 		old, live := make([]object, size), make([]target.Item, size)
 		for i := range old {
 			old[i] = random(i)
@@ -70,14 +85,17 @@ func BenchmarkChecks(b *testing.B) {
 			require.Empty(b, faults)
 			return p
 		}
-		settled := engine.Decide(declare(old, false), engine.Situation{Live: live})
-		situation := engine.Situation{Live: live, Records: ledger.Finished(settled)}
+		first := declare(old, false)
+		snapshot, err := list.List(b.Context(), target.Query{Declared: first.Values(), Objects: true})
+		require.NoError(b, err)
+		settled := engine.Decide(first, engine.Situation{Live: live, Effort: engine.SkipShadows})
+		situation := engine.Situation{Live: live, Snapshot: snapshot, Records: ledger.Finished(settled)}
 
 		for _, c := range []struct {
 			name   string
 			edits  int
 			strict bool
-		}{{"moves", 0, false}, {"mixed", steps / 2, false}, {"edits", steps, false}, {"edits-strict", steps, true}} {
+		}{{"moves", 0, false}, {"edits", steps, false}, {"edits-strict", steps, true}} {
 			next := slices.Clone(old)
 			for n, at := range rng.Perm(size)[:steps] {
 				if n < c.edits {
@@ -88,14 +106,16 @@ func BenchmarkChecks(b *testing.B) {
 				}
 			}
 			p := declare(next, c.strict)
-			b.Run(shape+"/"+c.name, func(b *testing.B) {
+			b.Run(table.name+"/"+c.name, func(b *testing.B) {
 				for b.Loop() {
 					d := engine.Decide(p, situation)
 					require.Empty(b, d.Problems)
-					require.NotEmpty(b, (report.Policy{}).Of(d).Warnings())
+					require.NotEmpty(b, (report.Policy{}).Of(d).Impact(""))
 					require.GreaterOrEqual(b, d.Writes(), steps-1)
 					b.ReportMetric(float64(d.Writes()), "steps")
 					b.ReportMetric(float64(len(targettest.Previewed{Plan: d}.Unsafe())), "windows")
+					undecided := slices.DeleteFunc(slices.Clone(d.Findings), func(f engine.Finding) bool { return f.Kind != engine.Shadow || len(f.Covering.By) > 0 })
+					b.ReportMetric(float64(len(undecided)), "undecided")
 				}
 			})
 		}
@@ -112,11 +132,14 @@ func BenchmarkList(b *testing.B) {
 	}
 	body := value.Canonical(object{"status": "success", "results": rows})
 	list, _ := scripted(b, func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Query().Has("format") {
-			targettest.Reply(http.StatusOK, `{"status":"success","results":[]}`)(w, r)
-		} else {
-			targettest.Reply(http.StatusOK, body)(w, r)
+		reply := body
+		switch query := r.URL.Query(); {
+		case query.Has("format"):
+			reply = `{"status":"success","results":[]}`
+		case query.Get("action") == "default":
+			reply = `{"status":"success","results":{}}`
 		}
+		targettest.Reply(http.StatusOK, reply)(w, r)
 	})
 	b.SetBytes(int64(len(body)))
 	for b.Loop() {
