@@ -9,16 +9,20 @@ import (
 )
 
 // BenchmarkUp has a plain `pulumi up`, with its preview, put a shuffled file of 10,000
-// owned lines in order, with the items in either form.
+// owned lines in order, with the items as values, as one text, and as a text read from a file.
 func BenchmarkUp(b *testing.B) {
-	for _, form := range []string{"items", "itemsJson"} {
+	for _, form := range []string{"items", "itemsJson", "readFile"} {
 		b.Run(form, func(b *testing.B) {
 			s := clitest.New(b)
 			items, shuffled := hosts(10_000)
 			declare := func(run int) {
 				program := lines("", Map{"items": items, "triggers": []int{run}})
-				if form == "itemsJson" {
+				if form != "items" {
 					program = asJSON(b, program)
+				}
+				if form == "readFile" {
+					s.Write("items.json", program["itemsJson"].(string))
+					program["itemsJson"] = Map{"fn::readFile": "items.json"}
 				}
 				s.List(program)
 			}

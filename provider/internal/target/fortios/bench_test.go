@@ -58,7 +58,7 @@ func BenchmarkChecks(b *testing.B) {
 	}{
 		{"varied", "varied", objects},
 		{"dense", "dense", objects},
-		// With no object to read, every name is a condition that is not understood, and searches run to their budgets.
+		// With no object to read, every name is a condition that is not understood, which is the hardest case.
 		{"unread", "dense", nil},
 	} {
 		rng := rand.New(rand.NewPCG(1, 2))
