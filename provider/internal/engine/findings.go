@@ -136,17 +136,14 @@ func (b *builder) findTwins() {
 			b.Findings = append(b.Findings, Finding{Kind: Ambiguous, Item: c.Taken, Other: c.Twin, Sought: c.Declared})
 		}
 	}
-	names := map[string]bool{}
-	for i, pair := range b.Pairs {
-		if pair.Live != index.None {
-			names[b.model.Fold(b.Program.Declared[i].Name)] = true
-		}
-	}
+	names := sync.OnceValue(b.namesFound)
 	var foreign []index.Item
 	for i := range b.LiveItems() {
 		item := &b.Live[i]
-		mayEqual := b.model.ContentNamed || names[b.model.Fold(item.Name)]
-		if mayEqual && b.isForeign(i) && !b.Items[i].Doomed && !item.Kept && (b.model.IsFragment == nil || !b.model.IsFragment(item.Value)) {
+		if !b.isForeign(i) || b.Items[i].Doomed || item.Kept || b.model.IsFragment != nil && b.model.IsFragment(item.Value) {
+			continue
+		}
+		if b.model.ContentNamed || names()[b.model.Fold(item.Name)] {
 			foreign = append(foreign, i)
 		}
 	}
@@ -158,6 +155,17 @@ func (b *builder) findTwins() {
 			b.Findings = append(b.Findings, Finding{Kind: Duplicate, Item: ours, Other: twin})
 		}
 	}
+}
+
+// namesFound returns the folded names of the declared items that are in the list.
+func (b *builder) namesFound() map[string]bool {
+	names := map[string]bool{}
+	for i, pair := range b.Pairs {
+		if pair.Live != index.None {
+			names[b.model.Fold(b.Program.Declared[i].Name)] = true
+		}
+	}
+	return names
 }
 
 // HeldTo returns a copy of the plan that has another program's failOn and acknowledge.
