@@ -29,7 +29,7 @@ func (c *Collection) Apply(ctx context.Context, old State, log Log) (Outcome, er
 	}
 	result, err := c.run(ctx, job, log)
 	if err != nil {
-		return c.failed(job, result, old), c.show(err, old.Inputs)
+		return c.failed(job, result, old, log), c.show(err, old.Inputs)
 	}
 	return c.finished(result.State, result.Last), nil
 }

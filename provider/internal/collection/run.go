@@ -102,19 +102,24 @@ func (c *Collection) handOver(job apply.Job, p *engine.Plan, log Log) error {
 
 // failed returns the outcome of a create or update that has failed. It must be stored if
 // the list may have changed, or if another resource has left items to this one.
-func (c *Collection) failed(job apply.Job, result apply.Result, old State) Outcome {
+func (c *Collection) failed(job apply.Job, result apply.Result, old State, log Log) Outcome {
 	next := job.State
 	if result.Touched {
 		next = result.State
 	}
-	recorded := make(map[state.Key]bool, len(next.Records))
+	recorded := make(map[state.Key]*state.Record, len(next.Records))
 	for i := range next.Records {
-		recorded[next.Records[i].Key] = !next.Records[i].Has(state.Lost)
+		recorded[next.Records[i].Key] = &next.Records[i]
 	}
 	var taken []state.Record
 	for _, handed := range c.provider.claims.Fail(claims.Of(c.owner, job.Program)) {
-		if d := &job.Program.Declared[handed]; !recorded[d.Key] {
+		d := &job.Program.Declared[handed]
+		switch r := recorded[d.Key]; {
+		case r == nil || r.Has(state.Lost):
 			taken = append(taken, takenOver(job.Program, handed, result.Last))
+		case r.Has(state.Creating):
+			// A second record might take a foreign twin for the original.
+			log.Warn(report.OriginalMayBeLeft(d.Label))
 		}
 	}
 	if !result.Touched && len(taken) == 0 {

@@ -68,13 +68,15 @@ func (b *builder) match() {
 	result := match.Match(b.model, match.Input{
 		Declared: p.Declared, Records: b.Records, Live: b.Live, Anchor: p.Anchor(), Predecessor: b.Predecessor,
 		TakeOver: p.Adopt || p.Authoritative, OtherEndpoint: b.OtherEndpoint,
-		Reserved: b.Neighbours.written(), Position: p.Position(), Touches: p.Anchor() == nil || p.Placement.Directly,
+		Reserved: b.Neighbours.items(func(w Want) bool { return w.Written }),
+		Placed:   b.Neighbours.items(func(w Want) bool { return w.Ordered }),
+		Position: p.Position(), Touches: p.Anchor() == nil || p.Placement.Directly,
 	})
 	for _, fault := range result.Faults {
 		b.refuse(Unmatched{fault})
 	}
 	b.Pairs, b.ItemOfRecord, b.InDoubt, b.anchor = result.Pairs, result.ItemOf, result.InDoubt, result.Anchor
-	b.choices = result.Choices
+	b.choices, b.Surplus = result.Choices, result.Surplus
 	b.Items = make([]Item, 0, len(b.Live))
 	for i := range b.Live {
 		item := &b.Items[b.addItem(&b.Live[i])]

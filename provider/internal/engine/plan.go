@@ -37,6 +37,8 @@ type Plan struct {
 	// have none only because it cannot be told from a foreign one.
 	ItemOfRecord []index.Item
 	InDoubt      []index.Record
+	// Surplus is as in match.Result.
+	Surplus []index.Item
 	// Old and Wanted are the list before and after, without items that have no place in its order.
 	Old, Wanted []index.Item
 

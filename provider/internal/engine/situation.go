@@ -67,9 +67,9 @@ func (n Neighbours) of(item index.Item) Want {
 	return n.Wants[item]
 }
 
-func (n Neighbours) written() (items []index.Item) {
+func (n Neighbours) items(wanted func(Want) bool) (items []index.Item) {
 	for i := range n.Wants {
-		if n.Wants[i].Written {
+		if wanted(n.Wants[i]) {
 			items = append(items, index.Item(i))
 		}
 	}

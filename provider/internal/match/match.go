@@ -38,6 +38,8 @@ type Input struct {
 	Predecessor map[string]*state.Record
 	// Reserved has the live items that no record can mean, though one may equal them.
 	Reserved []index.Item
+	// Placed has the live items whose place other resources have a say in.
+	Placed []index.Item
 	// Position and Touches say where the declared items are to stand, and whether they
 	// must touch that end or anchor. They only help to choose among identical items.
 	Position plan.Position
@@ -69,6 +71,8 @@ type Result struct {
 	ItemOf []index.Item
 	// InDoubt has the records whose item could not be told from a foreign one, and so counts as gone.
 	InDoubt []index.Record
+	// Surplus has the foreign items that a move by copy has left twice, and that are not to be deleted.
+	Surplus []index.Item
 	// Choices has the refs, and the anchor, that could as well be an identical item.
 	Choices []Choice
 	Faults  []Fault

@@ -46,7 +46,9 @@ func (m *matcher) findOwned() {
 	if !m.OtherEndpoint {
 		m.ownRound(m.byRespeltContent())
 		m.ownRound(m.byName())
-		m.findSurplusCopies()
+	}
+	m.findSurplusCopies()
+	if !m.OtherEndpoint {
 		m.noteUnproven()
 	}
 	if m.IsFragment != nil {
@@ -203,7 +205,8 @@ func (m *matcher) noteUnproven() {
 
 // findSurplusCopies finds the foreign items that an earlier plan copied and did not get
 // to delete. It takes one only while more identical items are left than there were
-// before the copy, and so never the last.
+// before the copy, and so never the last. At another endpoint it takes none, since that
+// list may have had them all.
 func (m *matcher) findSurplusCopies() {
 	byHash := sync.OnceValue(func() map[entry][]index.Item {
 		items := map[entry][]index.Item{}
@@ -229,6 +232,17 @@ func (m *matcher) findSurplusCopies() {
 		if at == index.None {
 			at = min(r.Nth, len(identical)-1)
 		}
+		if m.OtherEndpoint || m.isPlacedOnlyByOthers(identical[at]) {
+			m.Surplus = append(m.Surplus, identical[at])
+			continue
+		}
 		m.ItemOf[i], m.RecordOf[identical[at]] = identical[at], i
 	}
+}
+
+// isPlacedOnlyByOthers reports whether another resource may have ordered its items around
+// this very twin, so that no plan of ours would mend the order after its delete.
+func (m *matcher) isPlacedOnlyByOthers(live index.Item) bool {
+	name := m.Fold(m.Live[live].Name)
+	return slices.Contains(m.Placed, live) && !slices.ContainsFunc(m.Declared, func(d Declared) bool { return m.Fold(d.Name) == name })
 }

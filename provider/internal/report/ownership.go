@@ -20,9 +20,13 @@ func (r Report) records(records []index.Record) string {
 
 // Doubts warns of each item that is left because it cannot be told from a foreign one.
 func (r Report) Doubts() []string {
-	return shorten(r.plan.InDoubt, func(record index.Record) string {
+	doubts := shorten(r.plan.InDoubt, func(record index.Record) string {
 		return fmt.Sprintf("the list has an item like %s, and it may have been ours; nothing proves that, so it counts as foreign", r.record(record))
 	}, "%d more items cannot be told from foreign ones")
+	return append(doubts, shorten(r.plan.Surplus, func(item index.Item) string {
+		return r.Label(item) + " may be left twice, since a run that was moving it by copy has stopped; " +
+			"which of the two can go is no longer sure, so remove one by hand"
+	}, "%d more items may be left twice")...)
 }
 
 // Respellings warns of each item that this run has written, and that the server spells in its own way.

@@ -46,6 +46,12 @@ func (r Report) LeftToOthers(adopted, awaited []index.Item) (warnings []string) 
 	return warnings
 }
 
+// OriginalMayBeLeft warns of an item that was handed over to a resource which has failed while making it anew.
+func OriginalMayBeLeft(item string) string {
+	return item + " was handed over to this resource, which stopped while making it anew; the original may be left, and counts as foreign. " +
+		"If the list has it twice after the next update, remove one by hand"
+}
+
 // NotTakenOver warns of what the delete of a renamed resource removes, which no preview has shown. It is "" for nothing.
 func (r Report) NotTakenOver() string {
 	var items []index.Item

@@ -137,7 +137,9 @@ func (m *model) warned(text string) {
 		return
 	}
 	for name := range m.named {
-		if strings.Contains(text, `"`+name+`"`) || name == secretName && strings.Contains(text, "(secret)") {
+		// In a list that has a secret, a foreign item is named only by its place.
+		hidden := strings.Contains(text, "(secret)") && (name == secretName || strings.Contains(text, "left twice"))
+		if strings.Contains(text, `"`+name+`"`) || hidden {
 			m.mayStay[name] = true
 		}
 	}
@@ -225,6 +227,13 @@ func (m *model) applied(r *resource, succeeded bool, list []word) {
 		}
 	}
 	m.saw(r)
+}
+
+// notDeleted is told of a resource whose delete has failed. Its records stay, whoever has the names now.
+func (m *model) notDeleted(r *resource) {
+	for _, i := range r.items {
+		m.unsure[i.name] = true
+	}
 }
 
 // saw is told that a resource has stored what it found beside its items.

@@ -241,6 +241,8 @@ func (u *update) deleteRemoved(p *collection.Provider) {
 		u.judgeWrites()
 		if err == nil {
 			u.deployed = slices.DeleteFunc(u.deployed, func(other *resource) bool { return other == r })
+		} else {
+			u.model.notDeleted(r)
 		}
 	}
 }
