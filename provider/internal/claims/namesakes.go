@@ -93,6 +93,17 @@ func (o Others) notHeld(owner runfile.Hash, block []runfile.Hash, all func() []a
 	return surplus
 }
 
+// markHeld marks the namesakes that a finished owner holds by their ids.
+func (o Others) markHeld(wants []engine.Want, all func() []aliases) {
+	for _, finished := range o.finished {
+		copies := placesOf(finished.Copies)
+		for i, item := range all() {
+			_, held := copies[item.id]
+			wants[i].Held = wants[i].Held || held
+		}
+	}
+}
+
 // markWritten marks the lines that a finished owner holds and did not adopt. A former
 // owner whose own block has been torn apart would otherwise take that whole one for its own.
 func (o Others) markWritten(wants []engine.Want, all func() []aliases) {

@@ -106,6 +106,7 @@ func (o Others) Resolve(live []target.Item) engine.Neighbours {
 		}
 	}
 	o.markWritten(n.Wants, all)
+	o.markHeld(n.Wants, all)
 	for _, note := range o.adopted {
 		adopted, notHeld := placesOf(note.Items), o.notHeld(note.Owner, nil, all)
 		for i, item := range all() {

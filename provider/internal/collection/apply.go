@@ -31,6 +31,9 @@ func (c *Collection) Apply(ctx context.Context, old State, log Log) (Outcome, er
 	if err != nil {
 		return c.failed(job, result, old, log), c.show(err, old.Inputs)
 	}
+	if text := job.Policy.Of(result.Last).HandedOver(); text != "" && ctx.Err() != nil {
+		log.Warn(text) // the CLI starts no further resource
+	}
 	return c.finished(result.State, result.Last), nil
 }
 

@@ -130,7 +130,9 @@ func (b *builder) doom() {
 			item.Doomed = true
 		case item.Record != index.None:
 			// An item that has moved to another resource is handed over.
-			item.Doomed = b.RecordOf(i).Key.Key == "" || !b.Neighbours.of(i).Owned && !b.RecordOf(i).Has(state.Released)
+			// Of one that only awaits deletion, that takes more proof than its name.
+			r, want := b.RecordOf(i), b.Neighbours.of(i)
+			item.Doomed = !r.Has(state.Released) && !want.Held && (r.Key.Key == "" || !want.Owned)
 		case b.Program.Authoritative && !item.Listed.Kept:
 			item.Doomed = b.model.Partitions == nil || b.model.Partitions.Holds(item.Listed.ID)
 		case item.Listed.StandInFor != "":

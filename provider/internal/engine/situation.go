@@ -54,6 +54,7 @@ type Neighbours struct {
 // Want is what the other resources want of one live item.
 type Want struct {
 	Owned    bool   // one of them declares it with a value
+	Held     bool   // one of them has finished its update with this very item, and not a namesake
 	Written  bool   // one of them has written it anew in this run, so no record of ours can mean it
 	NeededBy string // one that declares it, or has it as an anchor; or ""
 	Ordered  bool   // one of them has a say in where it is

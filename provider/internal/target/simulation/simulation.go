@@ -70,10 +70,15 @@ func Run(t *testing.T, quick int, start func() List) {
 		first, count = *seedFlag, 1
 	}
 	for seed := first; seed < first+uint64(count); seed++ {
-		events := draw(seed)
-		if story, broken := live(t.Context(), start, seed, events); broken {
-			t.Fatalf("the life of seed %d (-life %[1]d) breaks a promise. The shortest history found:\n%s", seed, shorten(t.Context(), start, seed, events, story))
-		}
+		Play(t, seed, start)
+	}
+}
+
+// Play simulates the life of one seed.
+func Play(t *testing.T, seed uint64, start func() List) {
+	events := draw(seed)
+	if story, broken := live(t.Context(), start, seed, events); broken {
+		t.Fatalf("the life of seed %d (-life %[1]d) breaks a promise. The shortest history found:\n%s", seed, shorten(t.Context(), start, seed, events, story))
 	}
 }
 

@@ -41,6 +41,8 @@ type Harness struct {
 	Respell func(Backend)
 	// Lives is the number of lives to simulate, if the list is quick enough for more than a few.
 	Lives int
+	// RareLives are seeds that are always played, since few others reach what they do.
+	RareLives []uint64
 }
 
 // Run runs the whole suite.
@@ -56,14 +58,18 @@ func Run(t *testing.T, h Harness) {
 
 func lives(t *testing.T, h Harness) {
 	const few = 12
-	simulation.Run(t, cmp.Or(h.Lives, few), func() simulation.List {
+	start := func() simulation.List {
 		backend, open := h.Start(t)
 		list := simulation.List{Backend: backend, Open: open, Value: h.Value, Rev: h.Rev}
 		if h.Respell != nil {
 			list.Respell = func() { h.Respell(backend) }
 		}
 		return list
-	})
+	}
+	for _, seed := range h.RareLives {
+		simulation.Play(t, seed, start)
+	}
+	simulation.Run(t, cmp.Or(h.Lives, few), start)
 }
 
 // World is one list and one stack that manages it.
