@@ -31,8 +31,11 @@ func (c *Collection) Apply(ctx context.Context, old State, log Log) (Outcome, er
 	if err != nil {
 		return c.failed(job, result, old, log), c.show(err, old.Inputs)
 	}
-	if text := job.Policy.Of(result.Last).HandedOver(); text != "" && ctx.Err() != nil {
-		log.Warn(text) // the CLI starts no further resource
+	if ctx.Err() != nil {
+		// The CLI starts no further resource, so what was handed over may not be taken.
+		for _, warning := range job.Policy.Of(result.Last).HandedOver() {
+			log.Warn(warning)
+		}
 	}
 	return c.finished(result.State, result.Last), nil
 }

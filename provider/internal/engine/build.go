@@ -130,7 +130,7 @@ func (b *builder) doom() {
 			item.Doomed = true
 		case item.Record != index.None:
 			// An item that has moved to another resource is handed over.
-			// Of one that only awaits deletion, that takes more proof than its name.
+			// One without a key only awaits deletion, so it is spared only if another resource holds that very item.
 			r, want := b.RecordOf(i), b.Neighbours.of(i)
 			item.Doomed = !r.Has(state.Released) && !want.Held && (r.Key.Key == "" || !want.Owned)
 		case b.Program.Authoritative && !item.Listed.Kept:

@@ -46,13 +46,13 @@ func (r Report) LeftToOthers(adopted, awaited []index.Item) (warnings []string) 
 	return warnings
 }
 
-// HandedOver warns, in a run that is stopping, of the items that their new owners may not reach. It is "" for none.
-func (r Report) HandedOver() string {
+// HandedOver warns, in a run that is stopping, of the items that their new owners may not reach.
+func (r Report) HandedOver() []string {
 	var items []index.Item
 	for _, c := range r.changes(engine.HandOver) {
 		items = append(items, c.Item)
 	}
-	return strings.Join(r.LeftToOthers(nil, items), "")
+	return r.LeftToOthers(nil, items)
 }
 
 // OriginalMayBeLeft warns of an item that was handed over to a resource which has failed while making it anew.

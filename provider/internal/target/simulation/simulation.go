@@ -60,22 +60,25 @@ type slow interface {
 	LandLateWrites()
 }
 
-// Run simulates some lives, each on a new list. The seeds follow from the test's name.
-// A failure tells its seed, and the shortest history that still fails.
-func Run(t *testing.T, quick int, start func() List) {
+// Run simulates some lives, each on a new list. The seeds are the rare ones, and those that
+// follow from the test's name. A failure tells its seed, and the shortest history that still fails.
+func Run(t *testing.T, quick int, rare []uint64, start func() List) {
 	name := fnv.New32()
 	_, _ = name.Write([]byte(t.Name()))
 	first, count := uint64(name.Sum32())<<20, cmp.Or(*livesFlag, quick)
 	if *seedFlag != 0 {
-		first, count = *seedFlag, 1
+		play(t, *seedFlag, start)
+		return
+	}
+	for _, seed := range rare {
+		play(t, seed, start)
 	}
 	for seed := first; seed < first+uint64(count); seed++ {
-		Play(t, seed, start)
+		play(t, seed, start)
 	}
 }
 
-// Play simulates the life of one seed.
-func Play(t *testing.T, seed uint64, start func() List) {
+func play(t *testing.T, seed uint64, start func() List) {
 	events := draw(seed)
 	if story, broken := live(t.Context(), start, seed, events); broken {
 		t.Fatalf("the life of seed %d (-life %[1]d) breaks a promise. The shortest history found:\n%s", seed, shorten(t.Context(), start, seed, events, story))

@@ -58,18 +58,14 @@ func Run(t *testing.T, h Harness) {
 
 func lives(t *testing.T, h Harness) {
 	const few = 12
-	start := func() simulation.List {
+	simulation.Run(t, cmp.Or(h.Lives, few), h.RareLives, func() simulation.List {
 		backend, open := h.Start(t)
 		list := simulation.List{Backend: backend, Open: open, Value: h.Value, Rev: h.Rev}
 		if h.Respell != nil {
 			list.Respell = func() { h.Respell(backend) }
 		}
 		return list
-	}
-	for _, seed := range h.RareLives {
-		simulation.Play(t, seed, start)
-	}
-	simulation.Run(t, cmp.Or(h.Lives, few), start)
+	})
 }
 
 // World is one list and one stack that manages it.
